@@ -1,0 +1,127 @@
+//! A handle on a folder, and what can be learnt through it.
+
+use std::{
+    collections::HashMap,
+    ffi::{OsStr, OsString},
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    fault, platform,
+    stat::{Kind, Open, Stat},
+};
+
+/// Paths given to a `Dir` are relative, and hold plain names only.
+#[derive(Clone, Debug)]
+pub(crate) struct Dir(pub(super) Arc<cap_std::fs::Dir>);
+
+impl Dir {
+    pub fn ambient(path: &Path) -> io::Result<Self> {
+        let dir = cap_std::fs::Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
+        Self(Arc::new(dir)).open_dir(Path::new(""))
+    }
+
+    /// Makes the folder and its parents if need be, for their owner alone.
+    pub fn ambient_private(path: &Path) -> io::Result<Self> {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(path)?;
+        Self::ambient(path)
+    }
+
+    pub fn open_dir(&self, path: &Path) -> io::Result<Self> {
+        platform::open_dir(&self.0, path).map(|dir| Self(Arc::new(dir)))
+    }
+
+    /// Never blocks, not even on a FIFO.
+    pub fn open(&self, path: &Path, how: Open) -> io::Result<File> {
+        platform::open_file(&self.0, path, how)
+    }
+
+    /// At most `limit` bytes of a file.
+    pub fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let file = self.open(path, Open::Read)?;
+        let mut bytes = Vec::with_capacity(stat_of(&file)?.size.min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The folder at `path` and its entries, sorted by name.
+    pub fn list(&self, path: &Path) -> io::Result<(Self, Vec<(OsString, Kind)>)> {
+        let dir = self.open_dir(path)?;
+        let mut entries = platform::list(&dir.0)?;
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok((dir, entries))
+    }
+
+    /// Describes the entry itself, a link too.
+    pub fn stat(&self, name: &OsStr) -> io::Result<Stat> {
+        platform::stat(&self.0, name)
+    }
+
+    pub fn is_same_handle(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn stat_self(&self) -> io::Result<Stat> {
+        self.stat(OsStr::new("."))
+    }
+}
+
+pub(crate) fn ambient_canonical(path: &Path) -> io::Result<PathBuf> {
+    std::fs::canonicalize(path)
+}
+
+/// Describes the folder that `path` names at this moment.
+pub(crate) fn ambient_stat(path: &Path) -> io::Result<Stat> {
+    Dir(Arc::new(cap_std::fs::Dir::open_ambient_dir(path, cap_std::ambient_authority())?)).stat_self()
+}
+
+pub(crate) fn stat_of(file: &File) -> io::Result<Stat> {
+    platform::stat_of(file)
+}
+
+pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+}
+
+/// Makes writes durable: the first few one by one, and the rest with one flush of each file system.
+#[derive(Default)]
+pub(crate) struct Flush {
+    count: usize,
+    volumes: HashMap<u64, Dir>,
+}
+
+impl Flush {
+    /// Flushing a file system also waits for every other program's writes, so it pays only for many files.
+    const ONE_BY_ONE: usize = 24;
+
+    pub fn file(&mut self, dir: &Dir, file: &File) -> io::Result<()> {
+        if self.defers(dir)? { Ok(()) } else { file.sync_all() }
+    }
+
+    pub fn dir(&mut self, dir: &Dir) -> io::Result<()> {
+        if self.defers(dir)? { Ok(()) } else { platform::sync_dir(&dir.0) }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.volumes.values().filter_map(|dir| platform::sync_volume(&dir.0)).collect()
+    }
+
+    fn defers(&mut self, dir: &Dir) -> io::Result<bool> {
+        fault::point()?;
+        self.count += 1;
+        let defers = self.count > Self::ONE_BY_ONE && cfg!(all(target_os = "linux", feature = "linux"));
+        if defers {
+            self.volumes.entry(dir.stat_self()?.device).or_insert_with(|| dir.clone());
+        }
+        Ok(defers)
+    }
+}

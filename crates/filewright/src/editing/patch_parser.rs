@@ -1,0 +1,365 @@
+//! Reads patches as git writes them and as models do: unified diffs, and the `*** Begin Patch` form.
+
+use crate::{
+    error::{Code, Error, Result},
+    text::clip,
+    workspace::spelling,
+};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct FilePatch {
+    /// `None` for a new file, and for hunks with no header.
+    pub old: Option<String>,
+    /// `None` for a deleted file, and for hunks with no header.
+    pub new: Option<String>,
+    /// Whether two names mean a rename or a copy. Otherwise they are those of `diff x.orig x`.
+    pub is_rename: bool,
+    pub is_copy: bool,
+    pub is_executable: Option<bool>,
+    pub hunks: Vec<Hunk>,
+}
+
+/// Both sides are whole lines, each with an LF.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Hunk {
+    pub old: String,
+    pub new: String,
+    /// The lines of context at each end, in bytes.
+    pub(super) lead: usize,
+    pub(super) trail: usize,
+    pub(super) has_changes: bool,
+    /// The old line number in the header.
+    pub(super) line: Option<u64>,
+    /// The text after `@@`, outermost first.
+    pub(super) anchors: Vec<String>,
+    pub(super) is_at_end: bool,
+    /// Whether the file ends with a line end afterwards, if the hunk says.
+    pub ends_with_newline: Option<bool>,
+    /// The lines added had CRLF, and the patch itself did not.
+    pub has_crlf: bool,
+}
+
+struct Parser<'a> {
+    lines: Vec<&'a str>,
+    at: usize,
+    files: Vec<FilePatch>,
+    /// Inside the header of a `diff --git`, whose `---` and `+++` begin no further file.
+    in_git_header: bool,
+    is_envelope: bool,
+    has_crlf_itself: bool,
+}
+
+pub(crate) fn parse_patch(patch: &str) -> Result<Vec<FilePatch>> {
+    let lines: Vec<_> = patch.trim_start_matches('\u{feff}').split_terminator('\n').collect();
+    let has_crlf_itself =
+        lines.iter().find(|line| line.starts_with(['*', '@', '-'])).is_some_and(|line| line.ends_with('\r'));
+    let mut parser =
+        Parser { lines, at: 0, files: Vec::new(), in_git_header: false, is_envelope: false, has_crlf_itself };
+    while let Some(line) = parser.line(parser.at) {
+        parser.read(line).map_err(|error| {
+            error.within(format_args!("Line {} of the patch", parser.at.min(parser.lines.len() - 1) + 1))
+        })?;
+    }
+    if parser.files.is_empty() {
+        return Err(invalid("The text holds no hunk and no file header."));
+    }
+    Ok(parser.files)
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    let next_step =
+        "Send a unified diff: `--- a/FILE`, `+++ b/FILE`, `@@`, then lines that begin with a space, - or +.";
+    Error::new(Code::InvalidPatch, message, next_step)
+}
+
+impl<'a> Parser<'a> {
+    fn line(&self, at: usize) -> Option<&'a str> {
+        self.lines.get(at).map(|line| line.strip_suffix('\r').unwrap_or(line))
+    }
+
+    fn file(&mut self) -> &mut FilePatch {
+        if self.files.is_empty() {
+            self.files.push(FilePatch::default());
+        }
+        let last = self.files.len() - 1;
+        &mut self.files[last]
+    }
+
+    /// Reads `line`, and with it all that belongs to it.
+    fn read(&mut self, line: &'a str) -> Result<()> {
+        if let Some(directive) = line.strip_prefix("*** ") {
+            self.directive(directive.trim())?;
+        } else if let Some(names) = line.strip_prefix("diff --git ") {
+            let (old, new) = git_names(names);
+            self.files.push(FilePatch { old, new, ..FilePatch::default() });
+            self.in_git_header = true;
+        } else if self.is_file_header(self.at) && !self.is_envelope
+            || self.is_file_header(self.at) && self.looks_like_names(self.at)
+        {
+            self.file_header();
+        } else if line.starts_with("@@") || self.begins_bare_hunk(line) {
+            self.in_git_header = false;
+            let hunk = self.hunk()?;
+            self.file().hunks.push(hunk);
+            return Ok(());
+        } else if self.in_git_header {
+            self.git_attribute(line)?;
+        } else if line.starts_with("Binary files ") && line.ends_with(" differ") {
+            return Err(invalid("Binary files cannot be patched."));
+        }
+        self.at += 1;
+        Ok(())
+    }
+
+    /// Models leave out `@@` before a file's first hunk.
+    fn begins_bare_hunk(&self, line: &str) -> bool {
+        let is_first = self.files.last().is_some_and(|file| file.hunks.is_empty()) && !self.in_git_header;
+        (is_first || self.is_envelope && !self.files.is_empty())
+            && line.starts_with([' ', '+', '-'])
+            && !line.trim().is_empty()
+    }
+
+    fn directive(&mut self, directive: &str) -> Result<()> {
+        let (verb, name) =
+            directive.split_once(':').map_or((directive, None), |(verb, name)| (verb, Some(name.trim().to_owned())));
+        let mut open = |old, new| {
+            self.files.push(FilePatch { old, new, ..FilePatch::default() });
+            (self.is_envelope, self.in_git_header) = (true, false);
+        };
+        match (verb, &name) {
+            ("Add File", Some(_)) => open(None, name),
+            ("Delete File", Some(_)) => open(name, None),
+            ("Update File", Some(_)) => open(name.clone(), name),
+            ("Move to", Some(_)) => (self.file().new, self.file().is_rename) = (name, true),
+            ("End of File", _) => self.file().hunks.last_mut().into_iter().for_each(|hunk| hunk.is_at_end = true),
+            ("Begin Patch", _) => {}
+            ("End Patch", _) => self.is_envelope = false,
+            _ if self.is_envelope => return Err(invalid(format!("`*** {}` is not known.", clip(directive, 60)))),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn git_attribute(&mut self, line: &str) -> Result<()> {
+        let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| line.strip_prefix(prefix));
+        let mode = line.rsplit(' ').next().filter(|_| line.contains(" mode ") || line.starts_with("index "));
+        if matches!(mode, Some("120000" | "160000")) || line.starts_with("Binary files ") || line == "GIT binary patch"
+        {
+            return Err(invalid("Binary files, symbolic links and submodules cannot be patched."));
+        }
+        let file = self.file();
+        if let Some(mode) = after(&["new file mode ", "new mode "]) {
+            file.is_executable = Some(mode.trim().ends_with("755"));
+        }
+        if after(&["new file mode "]).is_some() {
+            file.old = None;
+        } else if after(&["deleted file mode "]).is_some() {
+            file.new = None;
+        } else if let Some(name) = after(&["rename from ", "copy from "]) {
+            (file.old, file.is_rename, file.is_copy) =
+                (Some(unquote(name)), line.starts_with('r'), line.starts_with('c'));
+        } else if let Some(name) = after(&["rename to ", "copy to "]) {
+            file.new = Some(unquote(name));
+        }
+        Ok(())
+    }
+
+    fn is_file_header(&self, at: usize) -> bool {
+        self.line(at).is_some_and(|line| line.starts_with("--- "))
+            && self.line(at + 1).is_some_and(|line| line.starts_with("+++ "))
+    }
+
+    fn header_names(&self, at: usize) -> (Option<String>, Option<String>) {
+        let name = |at: usize| {
+            let name = self.line(at)?[4..].split('\t').next()?.trim();
+            (name != "/dev/null").then(|| unquote(name))
+        };
+        without_prefixes(name(at), name(at + 1))
+    }
+
+    /// Tells a header from a removed line that begins `-- ` before an added one that begins `++ `.
+    fn looks_like_names(&self, at: usize) -> bool {
+        let (old, new) = self.header_names(at);
+        old.is_none() || new.is_none() || old == new || self.line(at).is_some_and(|line| line.starts_with("--- a/"))
+    }
+
+    fn file_header(&mut self) {
+        let (old, new) = self.header_names(self.at);
+        let is_named = std::mem::take(&mut self.in_git_header) || self.is_envelope && self.file().hunks.is_empty();
+        if !is_named {
+            self.files.push(FilePatch::default());
+        }
+        let is_git_style = self.line(self.at).is_some_and(|line| line.starts_with("--- a/"));
+        let (is_envelope, file) = (self.is_envelope, self.file());
+        if !(file.is_rename || file.is_copy || is_envelope && is_named) {
+            file.is_rename = is_git_style && old.is_some() && new.is_some() && old != new;
+            (file.old, file.new) = (old, new);
+        }
+        self.at += 1;
+    }
+
+    fn hunk(&mut self) -> Result<Hunk> {
+        let (mut hunk, mut counts) = (Hunk::default(), None);
+        while let Some(header) = self.line(self.at).and_then(|line| line.strip_prefix("@@")) {
+            let (numbers, anchor) = match header.split_once("@@") {
+                Some((numbers, anchor)) if numbers.trim().chars().all(|c| "0123456789+-,. ".contains(c)) => {
+                    (numbers, anchor)
+                }
+                Some((anchor, "")) => ("", anchor),
+                _ if header.trim().starts_with('-') && header.trim().chars().all(|c| "0123456789+-, ".contains(c)) => {
+                    (header, "")
+                }
+                _ => ("", header),
+            };
+            let side = |sign: char| {
+                let text = numbers.split_whitespace().find_map(|text| text.strip_prefix(sign))?;
+                let (line, count) = text.split_once(',').unwrap_or((text, "1"));
+                Some((line.parse::<u64>().ok()?, count.parse::<usize>().ok()?))
+            };
+            (hunk.line, counts) =
+                (side('-').map(|(line, _)| line), side('-').zip(side('+')).map(|(old, new)| (old.1, new.1)));
+            hunk.anchors.extend(Some(anchor.trim().to_owned()).filter(|anchor| !anchor.is_empty()));
+            self.at += 1;
+        }
+        let end = counts.and_then(|counts| self.end_by_counts(counts)).unwrap_or_else(|| self.end_by_look());
+        let is_new_file = self.files.last().is_some_and(|file| file.old.is_none() && file.new.is_some());
+        let mut last_sign = ' ';
+        for at in self.at..end {
+            let line = self.line(at).unwrap_or_default();
+            let (sign, text) = match line.chars().next() {
+                Some(sign @ ('+' | '-' | '\\')) => (sign, &line[1..]),
+                _ if is_new_file => ('+', line),
+                Some(' ') => (' ', &line[1..]),
+                _ => (' ', line),
+            };
+            hunk.has_crlf |= sign == '+' && !self.has_crlf_itself && self.lines[at].ends_with('\r');
+            // git shows a byte-order mark as part of the first line.
+            hunk.add(
+                sign,
+                if is_new_file || hunk.line > Some(1) { text } else { text.trim_start_matches('\u{feff}') },
+                last_sign,
+            );
+            last_sign = sign;
+        }
+        if end == self.at
+            && !is_new_file
+            && self.line(end).is_none_or(|line| !line.starts_with("*** "))
+            && hunk.line.is_some()
+        {
+            return Err(invalid("The hunk has no lines."));
+        }
+        self.at = end.max(self.at + usize::from(hunk.line.is_none() && !self.is_boundary(self.at) && end == self.at));
+        Ok(hunk)
+    }
+
+    fn is_boundary(&self, at: usize) -> bool {
+        let is_header = || {
+            self.is_file_header(at)
+                && (self.looks_like_names(at) || self.line(at + 2).is_some_and(|line| line.starts_with("@@")))
+        };
+        self.line(at).is_none_or(|line| {
+            ["@@", "diff ", "*** ", "```", "~~~", "Index: "].iter().any(|start| line.starts_with(start)) || is_header()
+        })
+    }
+
+    /// Where the hunk ends if its counts are right, which they are if nothing of a hunk is left over.
+    fn end_by_counts(&self, (mut old, mut new): (usize, usize)) -> Option<usize> {
+        let mut at = self.at;
+        while old + new > 0 || self.line(at).is_some_and(|line| line.starts_with('\\')) {
+            match self.line(at).filter(|_| !(self.is_file_header(at) && self.looks_like_names(at)))?.chars().next() {
+                Some(' ') | None => (old, new) = (old.checked_sub(1)?, new.checked_sub(1)?),
+                Some('-') => old = old.checked_sub(1)?,
+                Some('+') => new = new.checked_sub(1)?,
+                Some('\\') => {}
+                Some(_) => return None,
+            }
+            at += 1;
+        }
+        let is_signature = self.line(at) == Some("-- ")
+            && self.line(at + 1).is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+        let is_prose = self.line(at).is_some_and(|line| line.starts_with("Only in ") || line.starts_with("From "));
+        (is_signature || is_prose || self.end_from(at) == at).then_some(at)
+    }
+
+    fn end_by_look(&self) -> usize {
+        self.end_from(self.at)
+    }
+
+    /// A line with no sign is context that lost its space if changes follow it, and otherwise prose after the hunk.
+    fn end_from(&self, start: usize) -> usize {
+        let boundary = (start..).find(|&at| self.is_boundary(at)).unwrap_or(start);
+        let line = |at: usize| self.line(at).unwrap_or_default();
+        let mut end =
+            (start..boundary).rfind(|&at| line(at).starts_with(['+', '-', '\\'])).map_or(start, |last| last + 1);
+        let context = (end..boundary).take_while(|&at| line(at).is_empty() || line(at).starts_with(' '));
+        end = context.filter(|&at| !line(at).is_empty()).last().map_or(end, |last| last + 1);
+        end
+    }
+}
+
+impl Hunk {
+    fn add(&mut self, sign: char, text: &str, last_sign: char) {
+        if sign == '\\' {
+            self.is_at_end = true;
+            self.ends_with_newline = Some(last_sign == '-' && self.ends_with_newline.is_none());
+            return;
+        }
+        for (side, other_sign) in [(&mut self.old, '+'), (&mut self.new, '-')] {
+            if sign != other_sign {
+                side.extend([text, "\n"]);
+            }
+        }
+        match sign {
+            ' ' if self.has_changes => self.trail += text.len() + 1,
+            ' ' => self.lead += text.len() + 1,
+            _ => (self.has_changes, self.trail) = (true, 0),
+        }
+    }
+}
+
+/// The names in `diff --git a/x b/x`. They are the same unless later lines give them, so spaces are no obstacle.
+fn git_names(names: &str) -> (Option<String>, Option<String>) {
+    let middle = names.len() / 2;
+    let at = if names.as_bytes().get(middle) == Some(&b' ') {
+        Some(middle)
+    } else {
+        names.find(" b/").or_else(|| names.find(' '))
+    };
+    at.map_or((None, None), |at| without_prefixes(Some(unquote(&names[..at])), Some(unquote(&names[at + 1..]))))
+}
+
+/// Drops git's `a/` and `b/`, but not a real folder of either name.
+fn without_prefixes(old: Option<String>, new: Option<String>) -> (Option<String>, Option<String>) {
+    let has = |name: &Option<String>, prefixes: &[&str]| {
+        name.as_ref().is_none_or(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+    };
+    let is_mnemonic =
+        old.is_some() && new.is_some() && has(&old, &["i/", "c/"]) && has(&new, &["w/", "i/"]) && old != new;
+    if has(&old, &["a/"]) && has(&new, &["b/"]) || is_mnemonic {
+        return (old.map(|name| name[2..].into()), new.map(|name| name[2..].into()));
+    }
+    (old, new)
+}
+
+/// git puts an unusual name in quotes, with C's escapes.
+fn unquote(name: &str) -> String {
+    let Some(mut rest) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).map(str::as_bytes) else {
+        return name.into();
+    };
+    let mut bytes = Vec::new();
+    loop {
+        let (byte, length) = match *rest {
+            [] => return spelling::spell(&spelling::from_bytes(bytes)).into_owned(),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), 4)
+            }
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'r', ..] => (b'\r', 2),
+            [b'\\', other, ..] => (other, 2),
+            [other, ..] => (other, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}

@@ -1,0 +1,109 @@
+//! The services of one workspace, put together. The operations on it are in `ops`.
+
+mod transact;
+
+use std::{
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use parking_lot::Mutex;
+
+pub(crate) use self::transact::Committed;
+use crate::{
+    change::{self, Memory},
+    disk::Stat,
+    documents::Documents,
+    error::{Code, Result},
+    limits,
+    search::Searcher,
+    secrets::Masker,
+    settings::Settings,
+    text::{self, LineMaps},
+    workspace::{Intent, Place, Shelf, State, Workspace},
+};
+
+/// File tools for one workspace. The operations are listed in [`ops`](crate::ops).
+pub struct Engine {
+    pub(crate) workspace: Workspace,
+    pub(crate) state: Arc<State>,
+    pub(crate) searcher: Searcher,
+    pub(crate) documents: Documents,
+    pub(crate) line_maps: LineMaps,
+    pub(crate) memory: Memory,
+    /// The ids of this engine's changes, oldest first. `None` if `undo` may take back anyone's.
+    pub(crate) own_changes: Option<Mutex<Vec<String>>>,
+    pub(crate) redact: bool,
+    accept_writes: bool,
+    is_recovered: AtomicBool,
+}
+
+impl Engine {
+    /// Opens the roots. Everything else waits for the first call that needs it.
+    pub fn new(settings: Settings) -> Result<Self> {
+        let workspace = Workspace::new(&settings)?;
+        let state = Arc::new(State::new(settings.state_dir));
+        Ok(Self {
+            searcher: Searcher::new(workspace.deny.clone(), settings.index, settings.redact.then(|| state.clone())),
+            documents: Documents::new(settings.extractor),
+            line_maps: LineMaps::default(),
+            memory: Memory::default(),
+            own_changes: (!settings.undo_any).then(Mutex::default),
+            redact: settings.redact,
+            accept_writes: settings.accept_writes,
+            is_recovered: AtomicBool::new(false),
+            workspace,
+            state,
+        })
+    }
+
+    /// Starts indexing the first root if that has not begun, and tells whether it is complete. Searches never need to
+    /// wait for this: they give the same answers meanwhile.
+    pub fn is_indexed(&self) -> bool {
+        self.workspace.resolve(".", Intent::Read).is_ok_and(|root| self.searcher.is_indexed(&root))
+    }
+
+    /// Masks the secrets in text that comes from no file, such as the output of a command.
+    pub fn mask(&self, text: &str) -> String {
+        text::mask_text(text, Masker { state: self.masking(), root: Path::new(""), path: Path::new("") })
+    }
+
+    pub(crate) fn masking(&self) -> Option<&State> {
+        self.redact.then_some(&self.state)
+    }
+
+    pub(crate) fn masker<'a>(&'a self, place: &'a Place) -> Masker<'a> {
+        Masker { state: self.masking(), root: self.workspace.masking_root(place), path: &place.path }
+    }
+
+    /// `hash` is of the content, and is not asked for a large file.
+    pub(crate) fn revision(&self, stat: &Stat, hash: impl FnOnce() -> Result<blake3::Hash>) -> Result<String> {
+        if stat.size <= limits::HASHED_FILE_BYTES {
+            return Ok(self.revision_of(&hash()?));
+        }
+        Ok(self.state.keyed_hash(
+            &[b"large", &stat.size.to_le_bytes(), &stat.modified.to_le_bytes(), &stat.changed.to_le_bytes()],
+            12,
+        ))
+    }
+
+    pub(crate) fn revision_of(&self, content: &blake3::Hash) -> String {
+        self.state.keyed_hash(&[b"revision", content.as_bytes()], 12)
+    }
+
+    /// Settles what a dead process left, before this one's first answer. What cannot be settled is reported once, and
+    /// then keeps only changes from going ahead.
+    pub(crate) fn recover_once(&self) -> Result<()> {
+        if self.is_recovered.load(Ordering::Acquire) {
+            return Ok(());
+        }
+        let recover = || self.state.lock().and_then(|_lock| change::recover(&self.workspace, &self.state));
+        let recovered = if self.state.names(Shelf::Pending).is_empty() { Ok(()) } else { recover() };
+        self.is_recovered.store(true, Ordering::Release);
+        // Reading needs no state directory.
+        recovered.or_else(|error| if error.code == Code::RecoveryRequired { Err(error) } else { Ok(()) })
+    }
+}

@@ -1,0 +1,53 @@
+//! Every stated limit. Past one, a call is `operation_limit_exceeded` with nothing changed.
+
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+
+const MIB: u64 = 1 << 20;
+
+/// The longest text form of a result, in bytes.
+pub const REPLY_BYTES: usize = 32 << 10;
+/// What a page may spend on its items; the rest of a reply is for its heading and its continuation.
+pub const PAGE_BYTES: usize = REPLY_BYTES - 1024;
+/// Text or patch in one call.
+pub const CALL_TEXT_BYTES: u64 = 8 * MIB;
+/// One message on a transport: room for a call's text even if every byte is a six-byte escape.
+pub const MESSAGE_BYTES: usize = (6 * CALL_TEXT_BYTES + 2 * MIB) as usize;
+/// A file to edit, patch or overwrite.
+pub const EDITED_FILE_BYTES: u64 = 256 * MIB;
+/// Up to this size a revision follows content, and `read` counts all lines.
+pub const HASHED_FILE_BYTES: u64 = 64 * MIB;
+/// Source code to outline.
+pub const OUTLINED_FILE_BYTES: u64 = 16 * MIB;
+/// Entries in a tree that must be copied.
+pub const COPIED_ENTRIES: u64 = 200_000;
+/// Bytes in a tree that must be copied.
+pub const COPIED_BYTES: u64 = 4096 * MIB;
+/// Folders within folders in a tree that must be copied.
+pub const COPIED_DEPTH: usize = 256;
+/// A document or image on disk.
+pub const DOCUMENT_BYTES: u64 = 100 * MIB;
+/// Time to extract one document.
+pub const EXTRACTION_TIME: Duration = Duration::from_secs(30);
+/// Memory to extract one document.
+pub const EXTRACTION_MEMORY: u64 = 2048 * MIB;
+/// Time for one page of a search.
+pub const SEARCH_TIME: Duration = Duration::from_secs(30);
+/// How long undo history is kept.
+pub const HISTORY_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
+/// How much undo history is kept.
+pub const HISTORY_BYTES: u64 = 5120 * MIB;
+/// How long an `approval` id can be answered and used.
+pub const APPROVAL_TIME: Duration = Duration::from_secs(15 * 60);
+
+pub(crate) fn check_size(what: impl std::fmt::Display, size: u64, limit: u64, next_step: &str) -> Result<()> {
+    if size > limit {
+        return Err(Error::limit(format!("{what} is {size} bytes; the limit is {} MiB.", limit / MIB), next_step));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_call_text(size: usize) -> Result<()> {
+    check_size("The text in this call", size as u64, CALL_TEXT_BYTES, "Send it in several calls.")
+}

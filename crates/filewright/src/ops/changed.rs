@@ -1,0 +1,18 @@
+//! The result that says no more than that a change was made.
+
+use serde::Serialize;
+
+use crate::engine::Committed;
+
+/// The result of `copy`, `move` and `delete`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Changed {
+    /// The id to undo it by.
+    pub change: String,
+}
+
+impl From<Committed<()>> for Changed {
+    fn from(committed: Committed<()>) -> Self {
+        Self { change: committed.change.unwrap_or_default() }
+    }
+}

@@ -1,0 +1,108 @@
+//! Lets a person open single paths to a model, whatever the policy allows for the rest.
+
+use std::io::Read;
+
+use super::content::binary_file;
+use crate::{
+    disk::Kind,
+    engine::Engine,
+    error::{About, Code, Error, Result},
+    search::Glob,
+    text::{EncodingSource, View},
+    workspace::{Grant, Place, spelling},
+};
+
+/// A path that can be granted: an existing file, or for writing a new one in an existing folder.
+#[derive(Clone, Debug)]
+pub struct Grantable {
+    /// As results show it.
+    pub path: String,
+    /// In bytes. `None` if the file does not exist.
+    pub size: Option<u64>,
+    place: Place,
+    grant: Grant,
+}
+
+impl Engine {
+    /// Checks `path` against the path rules. It grants nothing yet.
+    pub fn grantable(&self, path: &str, grant: Grant) -> Result<Grantable> {
+        self.recover_once()?;
+        let place = self.workspace.grantable(path, grant)?;
+        let stat = place.stat()?;
+        match (stat, place.parent()) {
+            (Some(stat), _) => place.require_file(&stat)?,
+            (None, _) if grant == Grant::Read => {
+                return Err(Error::new(Code::PathNotFound, format!("{place} does not exist."), "Check the name."));
+            }
+            (None, Some(parent)) if parent.stat()?.is_some_and(|stat| stat.is_dir()) => {}
+            (None, _) => {
+                return Err(Error::new(
+                    Code::ParentNotFound,
+                    format!("The folder for {place} does not exist."),
+                    "Make it first.",
+                ));
+            }
+        }
+        Ok(Grantable { path: place.show(), size: stat.map(|stat| stat.size), place, grant })
+    }
+
+    /// The files that `glob` matches, as a shell would expand it, in order. Wildcards bring in no hidden or denied
+    /// file that the policy would refuse.
+    pub(super) fn grantable_matches(&self, glob: &str, grant: Grant) -> Result<Vec<Grantable>> {
+        let is_wild = |name: &&str| name.contains(['*', '?', '[']);
+        let (names, mut found) = (glob.split('/').collect::<Vec<_>>(), Vec::new());
+        let fixed = names.iter().take_while(|name| !is_wild(name)).count().min(names.len() - 1);
+        // The whole of it must keep the path rules, not only the part before the first wildcard.
+        self.workspace.grantable(glob, Grant::Read)?;
+        let base = self.workspace.grantable(&format!("./{}", names[..fixed].join("/")), Grant::Read)?;
+        let max_depth = if glob.contains("**") { usize::MAX } else { names.len() - fixed };
+        let matcher = Glob::new("marker", &format!("/{}", names[fixed..].join("/")))?;
+        let scope = crate::search::Scope {
+            searcher: &self.searcher,
+            base: &base,
+            glob: Some(&matcher),
+            include_ignored: max_depth < usize::MAX,
+            max_depth,
+        };
+        let mut traversal = scope.traverse("".as_ref())?;
+        while let Some(visit) = traversal.next() {
+            let is_open = scope.admits(visit.entry);
+            if is_open && visit.entry.kind == Kind::File && visit.matches(Some(&matcher)) {
+                let place = base.join(&visit.path());
+                found.extend(
+                    self.workspace
+                        .is_plain(&place)
+                        .then(|| self.grantable(&spelling::spell(&place.path), grant))
+                        .transpose()?,
+                );
+            } else if is_open && visit.depth < max_depth && visit.leads_to(Some(&matcher)) {
+                traversal.enter();
+            }
+        }
+        Ok(found)
+    }
+
+    /// The whole masked text of a file that is granted for reading, which must be valid UTF-8 or carry a byte-order
+    /// mark. It counts as read.
+    pub fn granted_text(&self, file: &Grantable) -> Result<String> {
+        let (place, mut bytes) = (&file.place, Vec::new());
+        let (opened, stat) = self.workspace.grantable(&file.path, Grant::Read)?.open()?;
+        opened.take(file.size.unwrap_or(0).max(stat.size)).read_to_end(&mut bytes).about(place)?;
+        let (is_binary, is_utf_8) = (crate::text::is_binary(&bytes), str::from_utf8(&bytes).is_ok());
+        let revision = self.revision(&stat, || Ok(blake3::hash(&bytes)))?;
+        let view = View::new(bytes, None, self.masker(place))?;
+        if is_binary || !is_utf_8 && view.format.source != EncodingSource::Bom {
+            return Err(Error {
+                message: format!("{place} is not valid UTF-8 text."),
+                ..binary_file(place, "Convert it, or use --files read.")
+            });
+        }
+        self.memory.note_read(place, &revision);
+        Ok(view.text().to_owned())
+    }
+
+    /// Opens the path to the tools from now on.
+    pub fn grant(&self, file: &Grantable) {
+        self.workspace.grant(&file.place, file.grant);
+    }
+}

@@ -1,0 +1,47 @@
+//! The operations of an [`Engine`](crate::Engine), each with its request and its result.
+//!
+//! A request's fields are the tool's arguments, and a result serializes to the tool's JSON. Paths are text, as a
+//! model would write them. Every operation that changes files is one transaction, and returns the id that undoes it.
+
+mod changed;
+mod content;
+mod copy;
+mod delete;
+mod destination;
+mod edit;
+mod find;
+mod grant;
+mod grep;
+mod history;
+mod hit;
+mod marker;
+mod mkdir;
+mod page;
+mod patch;
+mod read;
+mod read_bytes;
+mod relocate;
+mod text_file;
+mod undo;
+mod write;
+
+pub use changed::Changed;
+pub use copy::CopyRequest;
+pub use delete::DeleteRequest;
+pub use edit::{Edit, EditRequest, EditResult};
+pub use find::{EntryFilter, EntryType, FindRequest, FindResult, FoundEntry, Sort};
+pub use grant::Grantable;
+pub use grep::{FileCount, GrepEvent, GrepItems, GrepOutput, GrepRequest, GrepResult};
+pub use history::{ChangeSummary, HistoryRequest, HistoryResult};
+pub use hit::Match;
+pub use marker::Marker;
+pub use mkdir::{MkdirRequest, MkdirResult};
+pub use page::{Continuation, TruncationReason};
+pub use patch::{PatchRequest, PatchResult};
+pub use read::{FileResult, Outline, Picture, ReadRequest, ReadResult, TextPage};
+pub use read_bytes::{BytePage, ReadBytesRequest};
+pub use relocate::{Move, MoveRequest};
+pub use undo::{UndoRequest, UndoResult};
+pub use write::{Newline, WriteMode, WriteRequest, WriteResult};
+
+pub use crate::{change::FileChange, editing::Occurrence, outline::OutlineItem, search::Skipped, text::EncodingSource};

@@ -1,0 +1,78 @@
+//! `move`: moves or renames entries.
+
+use serde::Deserialize;
+
+use super::changed::Changed;
+use crate::{
+    caller::Caller,
+    engine::Engine,
+    error::{Error, Result},
+    workspace::Intent,
+};
+
+/// The arguments of [`Engine::relocate`]: one move given by the fields here, or a list of them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MoveRequest {
+    /// As in [`Move`].
+    pub source: Option<String>,
+    /// As in [`Move`].
+    pub destination: Option<String>,
+    /// Made in order, as one change.
+    pub moves: Vec<Move>,
+    /// Replaces existing destinations, once a person confirms. Folders are never merged.
+    pub overwrite: bool,
+    /// Makes missing folders above the destinations.
+    pub create_parent: bool,
+}
+
+/// One move.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// What to move. A link is moved as a link.
+    pub source: String,
+    /// The final path, never a folder to move into.
+    pub destination: String,
+}
+
+impl MoveRequest {
+    fn pairs(&self) -> Result<Vec<(&str, &str)>> {
+        let next_step = "Give `source` and `destination`, or a list of them as `moves`.";
+        match (&self.source, &self.destination, &self.moves[..]) {
+            (Some(source), Some(destination), []) => Ok(vec![(source, destination)]),
+            (None, None, moves @ [_, ..]) => {
+                Ok(moves.iter().map(|it| (it.source.as_str(), it.destination.as_str())).collect())
+            }
+            (None, _, []) => Err(Error::argument("`source` is missing.", next_step)),
+            (_, None, []) => Err(Error::argument("`destination` is missing.", next_step)),
+            _ => Err(Error::argument("`moves` is given beside `source` or `destination`.", next_step)),
+        }
+    }
+}
+
+impl Engine {
+    /// The `move` tool. It works across file systems too.
+    pub fn relocate(&self, request: &MoveRequest, caller: &dyn Caller) -> Result<Changed> {
+        let pairs = request.pairs()?;
+        let committed = self.transact("move", request, false, caller, |plan| {
+            for (source, destination) in &pairs {
+                let from = self.workspace.resolve(source, Intent::Rearrange)?;
+                let found = plan.existing(&from)?;
+                let to = self.clear_destination(
+                    plan,
+                    (&from, &found.stat),
+                    destination,
+                    request.overwrite,
+                    request.create_parent,
+                )?;
+                if found.stat.is_dir() {
+                    self.workspace.check_relocation(&found.origin, &to)?;
+                }
+                plan.rename(from, found, to);
+            }
+            Ok(())
+        });
+        committed.map(Changed::from)
+    }
+}

@@ -1,0 +1,84 @@
+//! Everything that shapes an engine. The library reads no environment: the host fills this in.
+
+use std::{ffi::OsString, path::PathBuf};
+
+/// Where an engine works and what it may do there.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The folders that tools may reach. Paths are relative to the first.
+    pub roots: Vec<PathBuf>,
+    /// Served as `shared://`. Every change there needs confirmation.
+    pub shared: Option<PathBuf>,
+    /// Lies over the first root: it takes every write, and reads look here first.
+    pub session_dir: Option<PathBuf>,
+    /// Holds undo history and the masking key. Without a usable one, files can only be read.
+    pub state_dir: Option<PathBuf>,
+    /// What `~/` means.
+    pub home: Option<PathBuf>,
+    /// The host's own files, such as its configuration, which no tool may reach.
+    pub private: Vec<PathBuf>,
+    /// Who may touch what.
+    pub policy: Policy,
+    /// Keeps an index in memory from the first search on. Worth it only for a long-lived engine.
+    pub index: bool,
+    /// Masks secrets.
+    pub redact: bool,
+    /// Answers every confirmation with yes.
+    pub accept_writes: bool,
+    /// Lets `undo` without an id take back changes that other engines made in this workspace.
+    pub undo_any: bool,
+    /// A program and its arguments that calls [`serve_extraction`](crate::serve_extraction). With one, a document
+    /// that hangs or exhausts its parser costs only that child process; without, parsers run in this process.
+    pub extractor: Option<Vec<OsString>>,
+}
+
+impl Settings {
+    /// Read-only access to one folder, with secrets masked.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self {
+            roots: vec![root.into()],
+            shared: None,
+            session_dir: None,
+            state_dir: None,
+            home: None,
+            private: Vec::new(),
+            policy: Policy::default(),
+            index: true,
+            redact: true,
+            accept_writes: false,
+            undo_any: false,
+            extractor: None,
+        }
+    }
+}
+
+/// The rules that every path is held to.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// What may be done to paths that have no grant of their own.
+    pub files: Files,
+    /// More denied paths, in gitignore syntax.
+    pub deny: Vec<String>,
+    /// Paths lifted from the denied ones, in gitignore syntax.
+    pub allow: Vec<String>,
+    /// Follows symbolic links that resolve inside a root.
+    pub follow_links: bool,
+    /// Refuses absolute paths and any `..`.
+    pub relative_only: bool,
+    /// Leaves names that begin with a dot out of searches, and denies them.
+    pub deny_hidden: bool,
+    /// Asks, with a diff, before an existing file changes.
+    pub confirm_edits: bool,
+}
+
+/// A level of access to files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Files {
+    /// Nothing but the paths granted one by one.
+    Granted,
+    /// Finding, searching and reading.
+    #[default]
+    Read,
+    /// Changing too.
+    Write,
+}

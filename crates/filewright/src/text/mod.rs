@@ -1,0 +1,56 @@
+//! The one view of a file's text: decoded, with LF line ends, and with secrets masked.
+//!
+//! [`Chunks`] streams that view for `read` and `grep`; [`View`] holds it whole for changes, and turns splices of it
+//! back into the file's own bytes. Decoding is private to this module and neither type hands out unmasked text, so
+//! no tool can forget to mask.
+
+mod chunks;
+mod decoded;
+pub(crate) mod diff;
+mod format;
+mod line_map;
+mod offsets;
+mod page;
+mod view;
+
+pub(crate) use chunks::{Chunk, Chunks, Source};
+pub(crate) use decoded::{mask_text, plain_config};
+pub use format::EncodingSource;
+pub(crate) use format::{Format, Label, is_binary};
+pub(crate) use line_map::{LineMap, LineMaps};
+pub(crate) use page::{Position, byte_page, line_page};
+pub(crate) use view::{Splice, View};
+
+pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// Where the line that holds `at` begins.
+pub(crate) fn line_start(text: &[u8], at: usize) -> usize {
+    memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)
+}
+
+/// Where the line that holds `at` ends, before its line end.
+pub(crate) fn line_end(text: &[u8], at: usize) -> usize {
+    memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end)
+}
+
+/// Where the line `count` lines after `at` begins, or the end of `text`.
+pub(crate) fn skip_lines(text: &[u8], at: usize, count: u64) -> usize {
+    let Some(skipped) = count.checked_sub(1) else { return at };
+    memchr::memchr_iter(b'\n', &text[at..]).nth(skipped as usize).map_or(text.len(), |end| at + end + 1)
+}
+
+/// The characters in UTF-8 text.
+pub(crate) fn count_chars(text: &[u8]) -> u64 {
+    text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64
+}
+
+/// At most `limit` bytes of `text`, with a mark where it was cut.
+pub fn clip(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
+    if text.len() <= limit {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(limit.saturating_sub(3))]).into()
+    }
+}
