@@ -1,0 +1,9 @@
+//! From flags, the config file and the environment to the library's settings.
+
+mod config;
+mod environment;
+mod flags;
+
+pub use config::{Access, Config, Format, Service};
+pub use environment::{state_dir, variable};
+pub use flags::{PolicyFlags, ServerFlags};
