@@ -1,6 +1,11 @@
 //! What a call would do, step by step.
 
-use std::{collections::HashMap, io, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io,
+    ops::Bound,
+    path::PathBuf,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +29,7 @@ pub(crate) struct Plan<'w> {
     pub(super) tool: &'static str,
     pub(super) actions: Vec<Action>,
     /// For each path, the actions that fill or vacate it.
-    touched: HashMap<PathBuf, Vec<usize>>,
+    touched: BTreeMap<PathBuf, Vec<usize>>,
     /// For paths that are overwritten, what would be lost there.
     pub(super) losses: HashMap<PathBuf, String>,
     pub undoes: Option<String>,
@@ -250,6 +255,16 @@ impl<'w> Plan<'w> {
 
     /// Returns what is in it, in words.
     pub fn remove(&mut self, place: Place, found: Existing) -> Result<String> {
+        // What is removed must be as it is on disk now, or it could not be shown, kept and brought back as one.
+        let has_changes_inside = |path: PathBuf| {
+            self.touched
+                .range((Bound::Excluded(path.clone()), Bound::Unbounded))
+                .next()
+                .is_some_and(|(next, _)| next.starts_with(path))
+        };
+        if has_changes_inside(place.absolute()) || has_changes_inside(found.origin.absolute()) {
+            return Err(twice(&place));
+        }
         let measure = found.origin.spot().and_then(|spot| tree::measure(&spot, false)).about(&place)?;
         let contents = super::question::contents(&found.stat, &measure);
         self.push(place, Effect::Remove(found, Box::new(measure)));

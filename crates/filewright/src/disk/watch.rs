@@ -37,6 +37,10 @@ impl Watcher {
         if !LOCAL.contains(&(rustix::fs::fstatfs(&*dir.0).ok()?.f_type as u32)) {
             return None;
         }
+        // The real limit on watches is the whole user's, so tests mark the folders that are past it.
+        if cfg!(test) && dir.stat("unwatchable".as_ref()).is_ok() {
+            return None;
+        }
         let names = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
         let contents = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB;
         // By handle, because the path may have become a link since the folder was opened.

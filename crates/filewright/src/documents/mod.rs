@@ -16,6 +16,8 @@ mod office;
 mod pdf;
 #[cfg(feature = "documents")]
 mod picture;
+#[cfg(feature = "documents")]
+mod slides;
 
 pub(crate) use cache::{Document, Documents};
 pub(crate) use classify::{Class, DocumentKind, classify, is_document_extension};

@@ -10,7 +10,7 @@ use anydoc::{
     model::{Block, CellSlot, Inline, LinkTarget, MarkerKind, Table},
 };
 
-use super::{encrypted, unreadable};
+use super::{encrypted, slides, unreadable};
 use crate::error::{Error, Result};
 
 /// `None` for a plain zip.
@@ -21,7 +21,8 @@ pub(super) fn format(bytes: &[u8], extension: &str) -> Option<Format> {
 
 /// The source type and the text.
 pub(super) fn text(bytes: &[u8], format: Format) -> Result<(&'static str, String)> {
-    let document = anydoc::to_document(bytes, format).map_err(|error| match error {
+    let marked = matches!(format, Format::Pptx | Format::Odp).then(|| slides::marked(bytes)).flatten();
+    let document = anydoc::to_document(marked.as_deref().unwrap_or(bytes), format).map_err(|error| match error {
         ConvertError::Encrypted => encrypted(),
         ConvertError::ResourceLimit { .. } => {
             Error::limit(format!("The document is too large: {error}."), "Ask the user for a part of it.")
@@ -29,7 +30,13 @@ pub(super) fn text(bytes: &[u8], format: Format) -> Result<(&'static str, String
         _ => unreadable(error),
     })?;
     let mut text = String::new();
-    write_blocks(&document.blocks, "", &mut text);
+    let is_mark = |block: &Block| matches!(block, Block::Paragraph(content) | Block::Heading { content, .. } if plain(content) == slides::MARK);
+    for (number, blocks) in document.blocks.split(|block| marked.is_some() && is_mark(block)).enumerate() {
+        if number > 0 {
+            _ = writeln!(text, "# Slide {number}");
+        }
+        write_blocks(blocks, "", &mut text);
+    }
     for note in &document.notes {
         write_blocks(&note.blocks, &format!("[^{}]: ", note.id), &mut text);
     }

@@ -57,11 +57,17 @@ impl<'t> Locator<'t> {
                 true => self.text.len() - self.text[core.end..].trim_start_matches(is_blank).len(),
                 false => core.end,
             };
-            let narrow = (!sought.starts_with(is_blank) && !whole_lines).then_some(core.start);
-            let wide = (narrow.is_none() || self.starts_line(wide)).then_some(wide);
-            let mut starts = narrow.into_iter().chain(wide).filter(|start| !whole_lines || self.starts_line(*start));
-            starts
-                .find_map(|start| Some(Hit { slip: Some(self.pair(sought, start..end).explain()?), range: start..end }))
+            let explain_from =
+                |start| Some(Hit { slip: Some(self.pair(sought, start..end).explain()?), range: start..end });
+            let is_indented = self.starts_line(wide);
+            let from_wide =
+                (is_indented || sought.starts_with(is_blank) && !whole_lines).then(|| explain_from(wide)).flatten();
+            // A shift that spares the first line is not uniform.
+            let is_uniform =
+                |hit: &Hit| !is_indented || !matches!(hit.slip, Some(Slip::Dedented(_) | Slip::Indented(_)));
+            from_wide.or_else(|| {
+                (!sought.starts_with(is_blank) && !whole_lines).then(|| explain_from(core.start))?.filter(is_uniform)
+            })
         };
         // Checking a place costs as much as its length.
         self.resembling(sought)

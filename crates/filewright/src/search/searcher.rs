@@ -30,7 +30,7 @@ pub(crate) struct Searcher {
     deny: Arc<DenyList>,
     pool: Pool,
     /// By root. `None` where the platform has no index to offer.
-    indexes: Option<Mutex<HashMap<PathBuf, Option<Arc<Index>>>>>,
+    pub(super) indexes: Option<Mutex<HashMap<PathBuf, Option<Arc<Index>>>>>,
     /// The index covers masked text, so it needs the key.
     masking: Option<Arc<State>>,
 }

@@ -2,7 +2,11 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use super::{assigned, private_key, providers::PROVIDERS, tokens, url};
+use super::{
+    assigned, private_key,
+    providers::{PROVIDERS, Provider},
+    tokens, url,
+};
 
 /// A secret, within one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +20,12 @@ type Reader = fn(&[u8], usize) -> Option<Secret>;
 
 #[derive(Clone, Copy)]
 enum Rule {
-    Prefix { provider: usize, prefix: &'static str },
+    /// The anchor stands `offset` bytes into the prefix.
+    Prefix {
+        provider: &'static Provider,
+        prefix: &'static str,
+        offset: usize,
+    },
     Read(Reader),
     PrivateKey,
 }
@@ -27,7 +36,7 @@ struct Anchors {
     /// For each hash, one more than the index of its first rule.
     first: Vec<u8>,
     /// Sorted by hash.
-    rules: Vec<(usize, Rule)>,
+    rules: Vec<(usize, [u8; 3], Rule)>,
 }
 
 const HASH_BITS: u32 = 15;
@@ -41,13 +50,13 @@ fn hash(bytes: [u8; 4]) -> usize {
 static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let mut rules = Vec::new();
     let mut add = |text: &str, rule| {
-        let anchor = &text.as_bytes()[anchor_offset(text)..];
-        rules.push((hash([anchor[0], anchor[1], anchor[2], 0]), rule));
+        let &[a, b, c, ..] = text.as_bytes() else { return };
+        rules.push((hash([a, b, c, 0]), [a, b, c], rule));
     };
-    for (provider, prefix) in
-        PROVIDERS.iter().enumerate().flat_map(|(at, it)| it.prefixes.iter().map(move |p| (at, *p)))
-    {
-        add(prefix, Rule::Prefix { provider, prefix });
+    for provider in PROVIDERS {
+        for (prefix, offset) in provider.prefixes.iter().map(|prefix| (*prefix, anchor_offset(prefix))) {
+            add(&prefix[offset..], Rule::Prefix { provider, prefix, offset });
+        }
     }
     let readers: [(&[&str], Reader); 6] = [
         (&["://", ":\\/"], url::password),
@@ -61,9 +70,9 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
         anchors.iter().for_each(|anchor| add(anchor, Rule::Read(reader)));
     }
     private_key::ANCHORS.iter().for_each(|anchor| add(anchor, Rule::PrivateKey));
-    rules.sort_by_key(|(hash, _)| *hash);
+    rules.sort_by_key(|(hash, ..)| *hash);
     let mut first = vec![0; 1 << HASH_BITS];
-    for (index, (hash, _)) in rules.iter().enumerate().rev() {
+    for (index, (hash, ..)) in rules.iter().enumerate().rev() {
         first[*hash] = index as u8 + 1;
     }
     Anchors { first, rules }
@@ -99,8 +108,10 @@ pub(crate) fn find_secrets(text: &[u8]) -> Vec<Secret> {
         while at < end {
             let hash = hash([text[at], text[at + 1], text[at + 2], 0]);
             if first[hash] > 0 {
-                let rules = anchors.rules[first[hash] as usize - 1..].iter().take_while(|(other, _)| *other == hash);
-                rules.for_each(|(_, rule)| apply(*rule, text, at, &mut found));
+                let rules = anchors.rules[first[hash] as usize - 1..].iter().take_while(|(other, ..)| *other == hash);
+                for (.., rule) in rules.filter(|(_, anchor, _)| text[at..].starts_with(anchor)) {
+                    apply(*rule, text, at, &mut found);
+                }
             }
             at += 1;
         }
@@ -110,11 +121,9 @@ pub(crate) fn find_secrets(text: &[u8]) -> Vec<Secret> {
 
 fn apply(rule: Rule, text: &[u8], at: usize, found: &mut Vec<Secret>) {
     match rule {
-        Rule::Prefix { provider, prefix } => {
-            let mut starts = (0..prefix.len() - 2).filter_map(|offset| at.checked_sub(offset));
-            let start = starts
-                .find(|&start| text[start] == prefix.as_bytes()[0] && text[start..].starts_with(prefix.as_bytes()));
-            found.extend(start.and_then(|start| tokens::prefixed(text, start, prefix, &PROVIDERS[provider])));
+        Rule::Prefix { provider, prefix, offset } => {
+            let start = at.checked_sub(offset).filter(|&start| text[start..].starts_with(prefix.as_bytes()));
+            found.extend(start.and_then(|start| tokens::prefixed(text, start, prefix, provider)));
         }
         Rule::Read(reader) => found.extend(reader(text, at)),
         Rule::PrivateKey => private_key::body(text, at, found),

@@ -9,10 +9,7 @@ use super::{
 pub(super) fn prefixed(text: &[u8], start: usize, prefix: &str, provider: &Provider) -> Option<Secret> {
     let body = start + prefix.len();
     let end = trim_stop(text, provider.alphabet.run_end(text, body));
-    let length = end.saturating_sub(body);
-    if length < provider.shortest {
-        return None;
-    }
+    let length = end.checked_sub(body).filter(|length| *length >= provider.shortest)?;
     // A prefix of letters alone turns up by chance in base64, and `sk-` ends many words.
     let is_bare = prefix.len() < 8 && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let needs_edge = is_bare || prefix.len() == 3 || provider.is_vague || prefix == "key-";

@@ -1,0 +1,129 @@
+use std::{
+    fs,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+};
+
+use serde_json::json;
+
+use crate::site::{Site, args, token};
+
+#[test]
+fn undo_walks_backwards_through_its_own_changes() {
+    let mut site = Site::with(&[("f", "0"), ("g", "0")]);
+    let theirs = site.ok("edit", args!(path: "g", find: "0", replace: "1"))["change"].take();
+    site.restart(|_| {});
+    for (old, new) in [("0", "1"), ("1", "2")] {
+        site.ok("edit", args!(path: "f", find: old, replace: new));
+    }
+    let undo = site.ok("undo", args!())["change"].take();
+    site.ok("undo", args!(change: undo));
+    for expected in ["1", "0"] {
+        site.ok("undo", args!());
+        site.has("f", expected);
+    }
+    site.fails("invalid_argument", "undo", args!());
+    site.ok("undo", args!(change: theirs));
+    site.fails("file_changed", "undo", args!(change: theirs));
+    let changes = site.pages("history", "changes", args!(limit: 2));
+    assert_eq!((changes.len(), &changes[7]["undone"], &changes[0]["undoes"]), (8, &json!(true), &theirs));
+}
+
+#[test]
+fn a_delete_can_be_undone_redone_and_undone_again() {
+    let site = Site::with(&[("f", "x")]);
+    let delete = site.ok("delete", args!(path: "f"))["change"].take();
+    let undo = site.ok("undo", args!())["change"].take();
+    site.ok("undo", args!(change: undo));
+    site.ok("undo", args!(change: delete));
+    site.has("f", "x");
+}
+
+#[test]
+fn undo_keeps_later_work() {
+    type Meddling = fn(&Site);
+    let cases: [(_, _, Meddling); 6] = [
+        ("edit", args!(path: "f", find: "1", replace: "2"), |site| _ = site.put("f", "3\n")),
+        ("edit", args!(path: "f", find: "1", replace: "2"), |site| {
+            fs::set_permissions(site.path("f"), fs::Permissions::from_mode(0o700)).unwrap()
+        }),
+        ("write", args!(path: "f", text: "x", mode: "append"), |site| _ = site.put("f", "9\nx")),
+        ("write", args!(path: "n/f", text: "x", mode: "create"), |site| _ = site.put("n/mine", "")),
+        ("move", args!(source: "f", destination: "g"), |site| _ = site.put("f", "new")),
+        ("delete", args!(path: "f"), |site| _ = site.put("f", "new")),
+    ];
+    for (tool, arguments, meddle) in cases {
+        let site = Site::with(&[("f", "1\n")]);
+        site.ok(tool, arguments);
+        meddle(&site);
+        site.fails("file_changed", "undo", args!());
+    }
+}
+
+#[test]
+fn history_and_undo_obey_the_rules_in_force() {
+    let mut site = Site::with(&[("f", &format!("{}\nport=1\n", token(1))), (".env", "plain=1\n")]);
+    site.restart(|settings| (settings.redact, settings.policy.allow) = (false, vec![".env".into()]));
+    let changes =
+        ["f", ".env"].map(|path| site.ok("edit", args!(path: path, find: "=1", replace: "=2"))["change"].take());
+    assert!(site.call("history", args!(change: changes[0])).text().contains(&token(1)));
+    site.restart(|_| {});
+    for change in &changes {
+        assert!(site.call("history", args!(change: change)).text().contains("withheld"));
+    }
+    site.fails("path_denied", "undo", args!(change: changes[1]));
+    let outside = site.outside();
+    site.restart(|settings| settings.roots = vec![outside]);
+    assert_eq!(site.ok("history", args!())["changes"], json!([]));
+    site.fails("invalid_argument", "undo", args!(change: changes[0]));
+}
+
+#[test]
+fn a_long_diff_comes_in_pages() {
+    let site = Site::with(&[("f", &"old line of text\n".repeat(3000))]);
+    let change = site.ok("edit", args!(path: "f", find: "old", replace: "new", occurrence: "all"))["change"].take();
+    let (mut arguments, mut diff) = (args!(change: change), String::new());
+    while diff.is_empty() || !arguments["cursor"].is_null() {
+        let page = site.ok("history", arguments.clone());
+        diff += page["diff"].as_str().unwrap();
+        arguments["cursor"] = page["cursor"].clone();
+    }
+    assert_eq!(diff.matches("\n+new line").count(), 3000);
+}
+
+#[test]
+fn the_state_is_private_and_a_purge_empties_it() {
+    let site = Site::with(&[("f", "x")]);
+    site.text("f");
+    site.ok("delete", args!(path: "f"));
+    assert!(
+        ["", "key", "kept", "history"]
+            .iter()
+            .all(|name| site.state().join(name).metadata().unwrap().mode() & 0o077 == 0)
+    );
+    assert_eq!(site.toolbox.engine().purge_history().unwrap(), 1);
+    assert!(["kept", "history"].iter().all(|name| fs::read_dir(site.state().join(name)).unwrap().next().is_none()));
+}
+
+/// Written out in full, so that a change to the stored format cannot go unnoticed.
+#[test]
+fn history_in_format_1_can_be_undone_and_a_newer_format_is_left_alone() {
+    let site = Site::with(&[("f", "new\n")]);
+    let root = fs::canonicalize(site.path("")).unwrap();
+    let steps = json!([{"step": "replace", "path": root.join("f"), "stage": root}, {"step": "remove", "path": root.join("g"), "stage": root, "copied": false}]);
+    let record = json!({"format": 1, "id": "0aaaaaaaa", "time": 4_000_000_000u64, "tool": "patch", "steps": steps, "kept_bytes": 8, "files": [], "diff": "", "diff_is_masked": true});
+    let left = json!({"0": {"mode": site.path("f").metadata().unwrap().mode() & 0o7777, "hash": &blake3::hash(b"new\n").to_hex()[..32]}});
+    let journal = format!("{record}\n{}\n{}", json!({"phase": "applying", "left": left}), json!({"phase": "done"}));
+    for (name, text) in [
+        ("history/0aaaaaaaa", &*journal),
+        ("history/0aaaaaaab", r#"{"format": 2}"#),
+        ("kept/0aaaaaaaa.0", "old\n"),
+        ("kept/0aaaaaaaa.1", "gone"),
+    ] {
+        fs::create_dir_all(site.state().join(name).parent().unwrap()).unwrap();
+        fs::write(site.state().join(name), text).unwrap();
+    }
+    site.ok("undo", args!(change: "0aaaaaaaa"));
+    site.has("f", "old\n");
+    site.has("g", "gone");
+    assert!(site.call("undo", args!(change: "0aaaaaaab")).text().contains("newer Filewright"));
+}

@@ -1,0 +1,26 @@
+//! The library's behaviour, one file a topic, through the tools as a model calls them.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
+
+mod arguments;
+mod bus;
+mod confirmation;
+#[cfg(feature = "documents")]
+mod documents;
+mod edit;
+mod files;
+mod find;
+mod grep;
+mod history;
+mod limits;
+mod outlines;
+mod patch;
+mod paths;
+mod properties;
+mod read;
+mod secrets;
+mod site;
+mod snapshot;
+mod text_forms;
+mod toolsets;
+mod write;
