@@ -119,7 +119,7 @@ impl<'a> Pair<'a> {
     /// `replacement` as it would have been written without the slip. `None` if that cannot be told.
     pub fn fit(&self, slip: &Slip, replacement: &str) -> Option<String> {
         let new: Vec<_> = replacement.split('\n').collect();
-        let (mut lines, mut from) = (Vec::new(), 0);
+        let (mut lines, mut from, aligned) = (Vec::new(), 0, aligned_lines(&new));
         for (removed, added) in diff::between(&self.sought, &new) {
             lines.extend(self.found[from..removed.start].iter().map(|line| (*line).to_owned()));
             for (offset, at) in added.clone().enumerate() {
@@ -130,6 +130,11 @@ impl<'a> Pair<'a> {
                         && (removed.len() == added.len() || strsim::sorensen_dice(self.sought[*old], new[at]) > 0.5)
                 };
                 let old = olds.into_iter().flatten().find(is_version);
+                let keeps_indent = old.is_some_and(|old| split_indent(self.sought[old]).0 == split_indent(new[at]).0);
+                // Tabs indent and spaces align, and how much of an aligned line's width is which cannot be told.
+                if matches!(slip, Slip::Tabs(_)) && !keeps_indent && aligned[at] && new[at].starts_with("  ") {
+                    return None;
+                }
                 lines.push(self.fit_line(slip, new[at], old, at > 0 || self.starts_line)?);
             }
             from = removed.end;
@@ -157,7 +162,10 @@ impl<'a> Pair<'a> {
                     true => keep_unchanged(split_indent(sought).1, split_indent(found).1, rest),
                     false => keep_unchanged(sought, found, rest),
                 });
-                self.with_tabs(indent, *tab)? + &rest
+                let as_before =
+                    old.filter(|(sought, _)| has_start && !is_empty(sought) && split_indent(sought).0 == indent);
+                as_before.map(|(_, found)| split_indent(found).0.into()).or_else(|| self.with_tabs(indent, *tab))?
+                    + &rest
             }
             _ => new.into(),
         })
@@ -177,6 +185,29 @@ impl<'a> Pair<'a> {
             }
         }
     }
+}
+
+/// For each line, whether it carries on an expression from the line before, and so may be lined up with a part of it.
+fn aligned_lines(lines: &[&str]) -> Vec<bool> {
+    // For each open bracket, whether more follows it on its line.
+    let (mut open, mut carries_on) = (Vec::new(), false);
+    let check = |line: &&str| {
+        let line = line.trim_end_matches([' ', '\t', '\\']);
+        let mut is_aligned = carries_on || open.last() == Some(&true);
+        for (at, c) in line.char_indices() {
+            match c {
+                '(' | '[' | '{' => open.push(at + 1 < line.len()),
+                // This closes a bracket from before the first line.
+                ')' | ']' if open.is_empty() => is_aligned |= !is_empty(&line[..at]),
+                ')' | ']' | '}' => _ = open.pop(),
+                _ => {}
+            }
+        }
+        carries_on = line.ends_with(['=', '+', '-', '|', '&', '?']) && !line.ends_with("++")
+            || line.ends_with(',') && (is_aligned || open.is_empty() && line.contains('(') != line.contains(')'));
+        is_aligned
+    };
+    lines.iter().map(check).collect()
 }
 
 /// `new`, with the file's own spelling wherever it repeats `sought`.

@@ -246,9 +246,10 @@ impl Engine {
             return Err(Error::limit("`context` is over the limit of 1,000 lines.", "Use less, or read the file."));
         }
         let label = Label::parse(request.encoding.as_deref())?;
+        let context = if request.output == GrepOutput::Lines { request.context as usize } else { 0 };
         let pattern = Pattern::new(
             &request.query,
-            Syntax { regex: request.regex, ignore_case: request.ignore_case, multiline: request.multiline },
+            Syntax { regex: request.regex, ignore_case: request.ignore_case, multiline: request.multiline, context },
         )?;
         let glob = request.file_glob.as_deref().map(|glob| Glob::new("file_glob", glob)).transpose()?;
         let (base, stat) = self.workspace.existing(request.path.as_deref().unwrap_or("."), Intent::Read)?;
@@ -279,9 +280,8 @@ impl Engine {
         // A count cannot resume inside a file.
         let go_on =
             || if request.output == GrepOutput::Lines { clock.has_time() } else { !clock.caller.is_cancelled() };
-        let context = if request.output == GrepOutput::Lines { request.context as usize } else { 0 };
         let documents = (request.include_documents || search.is_one_file).then_some(&self.documents);
-        let start = || Scanner::new(&base, &pattern, context, label, self.masking(), documents, &go_on);
+        let start = || Scanner::new(&base, &pattern, label, self.masking(), documents, &go_on);
         let outcome = search.run(jobs, start, sink);
         clock.caller.check_cancelled()?;
         outcome

@@ -19,6 +19,8 @@ pub(crate) struct Job {
     /// What was passed over since the job before.
     pub skipped: Skipped,
     pub(super) work: Work,
+    /// While the file has this stamp, it has no secrets.
+    pub(super) clean_stamp: Option<u64>,
 }
 
 #[derive(Default)]
@@ -78,7 +80,12 @@ impl Iterator for Jobs<'_> {
                     if !self.traversal.enter() {
                         self.skipped.count(Reason::Unreadable);
                     } else if let Some(path) = pause {
-                        return Some(Job { path, skipped: mem::take(&mut self.skipped), work: Work::Nothing });
+                        return Some(Job {
+                            path,
+                            skipped: mem::take(&mut self.skipped),
+                            work: Work::Nothing,
+                            clean_stamp: None,
+                        });
                     }
                 }
                 continue;
@@ -99,17 +106,30 @@ impl Iterator for Jobs<'_> {
                     self.skipped.count(skip.unwrap_or(Reason::Symlink))
                 }
                 Some(Work::Nothing) => self.skipped.count(skip.unwrap_or(Reason::Unreadable)),
-                Some(work) => return Some(Job { path: visit.path(), skipped: mem::take(&mut self.skipped), work }),
+                Some(work) => {
+                    let clean_stamp = match &entry.inside {
+                        Inside::File(Indexed { content: Content::Text { has_secrets: false, .. }, stamp, .. }) => {
+                            Some(*stamp)
+                        }
+                        _ => None,
+                    };
+                    return Some(Job { path: visit.path(), skipped: mem::take(&mut self.skipped), work, clean_stamp });
+                }
             }
             self.traversal.pass();
         }
         let skipped = mem::take(&mut self.skipped);
-        (!mem::replace(&mut self.is_done, true)).then(|| Job { path: PathBuf::new(), skipped, work: Work::Nothing })
+        (!mem::replace(&mut self.is_done, true)).then(|| Job {
+            path: PathBuf::new(),
+            skipped,
+            work: Work::Nothing,
+            clean_stamp: None,
+        })
     }
 }
 
 fn work_for(indexed: &Indexed, candidates: &Candidates) -> Option<Work> {
-    let Content::Text { signatures, pieces } = &indexed.content else { return Some(Work::Whole) };
+    let Content::Text { signatures, pieces, .. } = &indexed.content else { return Some(Work::Whole) };
     if !candidates.any(signatures) {
         return indexed.is_linked.then_some(Work::IfChanged(indexed.stamp));
     }

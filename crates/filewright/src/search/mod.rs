@@ -5,6 +5,7 @@
 //! text. It only narrows down where to look: the answer always comes from the files, by the same [`Scanner`].
 
 mod cursor;
+mod finder;
 mod glob;
 mod ignore_rules;
 mod index;
@@ -14,6 +15,7 @@ mod parallel;
 mod pattern;
 mod scanner;
 mod searcher;
+mod shape;
 mod skipped;
 mod traversal;
 mod tree;

@@ -44,11 +44,12 @@ pub(crate) struct Scanner<'a> {
 
 struct Search<'a> {
     pattern: Pattern,
-    context: usize,
     label: Option<Label>,
     masking: Option<&'a State>,
     documents: Option<&'a Documents>,
     go_on: &'a (dyn Fn() -> bool + Sync),
+    /// Of the file at hand, as the index saw it. Matching lines are masked all the same.
+    has_no_secrets: bool,
 }
 
 type Sink<'s> = &'s mut dyn FnMut(Found) -> bool;
@@ -58,13 +59,12 @@ impl<'a> Scanner<'a> {
     pub fn new(
         base: &'a Place,
         pattern: &Pattern,
-        context: usize,
         label: Option<Label>,
         masking: Option<&'a State>,
         documents: Option<&'a Documents>,
         go_on: &'a (dyn Fn() -> bool + Sync),
     ) -> Self {
-        let search = Search { pattern: pattern.clone(), context, label, masking, documents, go_on };
+        let search = Search { pattern: pattern.clone(), label, masking, documents, go_on, has_no_secrets: false };
         Self { base, root: base.root.dir(), search, buffer: Vec::new(), folder: None }
     }
 
@@ -78,7 +78,13 @@ impl<'a> Scanner<'a> {
         let masker = Masker { state: self.search.masking, root: &self.base.root.path, path: &path };
         let sink: Sink = &mut |found| found.line_number < first_line || sink(found);
         let is_unchanged = |stamp: u64| disk::stat_of(&file).map(|stat| tree::stamp(&stat) == stamp);
-        let is_by_line = self.search.context == 0 && !self.search.pattern.is_multiline;
+        let is_by_line = self.search.pattern.context == 0 && !self.search.pattern.is_multiline;
+        let gains_by_knowing = is_by_line && !self.search.pattern.has_prefilter();
+        self.search.has_no_secrets = match job.clean_stamp {
+            _ if self.search.masking.is_none() => gains_by_knowing,
+            Some(stamp) if gains_by_knowing => is_unchanged(stamp)?,
+            _ => false,
+        };
         match &job.work {
             Work::IfChanged(stamp) if is_unchanged(*stamp)? => Ok(Outcome::Finished),
             Work::Pieces { stamp, pieces, runs } if is_by_line && is_unchanged(*stamp)? => {
@@ -148,7 +154,7 @@ impl Search<'_> {
             if !is_first && open_line > first_line && !(self.go_on)() {
                 return Ok(Outcome::Interrupted(open_line));
             }
-            let is_long_before = chunk.next_line.is_some_and(|next| next + (self.context as u64) < first_line);
+            let is_long_before = chunk.next_line.is_some_and(|next| next + (self.pattern.context as u64) < first_line);
             if (!is_long_before || !window.is_empty() || self.pattern.is_multiline)
                 && !self.chunk(&chunk, is_first, &mut window, masker, sink)?
             {
@@ -191,10 +197,10 @@ impl Search<'_> {
         sink: Sink,
     ) -> io::Result<bool> {
         let decoded = chunk.decode(masker)?;
-        if let Some(prefilter) = self.pattern.prefilter() {
+        if let Some(prefilter) = self.pattern.prefilter(self.has_no_secrets) {
             let mut candidates = decoded.candidate_lines(prefilter);
             let has_whole_lines = window.is_empty() && (chunk.is_last || chunk.next_line.is_some());
-            if has_whole_lines && self.context == 0 && !self.pattern.is_multiline {
+            if has_whole_lines && self.pattern.context == 0 && !self.pattern.is_multiline {
                 return Ok(candidates.all(|(before, text)| {
                     let line_number = chunk.start.line + before;
                     self.pattern
@@ -206,6 +212,6 @@ impl Search<'_> {
                 return Ok(true);
             }
         }
-        Ok(window.feed(&decoded.masked(), chunk.start.line, chunk.is_last, &self.pattern, self.context, sink))
+        Ok(window.feed(&decoded.masked(), chunk.start.line, chunk.is_last, &self.pattern, sink))
     }
 }

@@ -64,7 +64,7 @@ pub(super) enum Content {
     /// Too large or unreadable: always scanned.
     Unindexed,
     /// Without `pieces`, the file is scanned whole if any of its signatures fits.
-    Text { signatures: Range<u32>, pieces: Option<Arc<Pieces>> },
+    Text { signatures: Range<u32>, pieces: Option<Arc<Pieces>>, has_secrets: bool },
 }
 
 /// A file cut at line ends, one piece for each of its signatures.

@@ -55,10 +55,9 @@ impl Window {
         line: u64,
         is_last: bool,
         pattern: &Pattern,
-        context: usize,
         sink: &mut dyn FnMut(Found) -> bool,
     ) -> bool {
-        let mut held = std::mem::take(&mut self.held);
+        let (mut held, context) = (std::mem::take(&mut self.held), pattern.context);
         let text = if held.is_empty() {
             (self.line, self.lost_columns, self.from) = (line, 0, 0);
             chunk

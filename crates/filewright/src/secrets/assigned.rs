@@ -44,7 +44,6 @@ const DESCRIPTIONS: &[&str] = &[
     "type",
     "arn",
     "address",
-    "izer",
     "pattern",
     "regex",
     "chars",
@@ -77,7 +76,12 @@ pub(super) fn value(text: &[u8], anchor: usize) -> Option<Secret> {
         value.starts_with(b"./") || value.starts_with(b"~/") || memchr::memmem::find(value, b"://").is_some();
     let is_secret =
         value.len() >= shortest && value.is_ascii() && !is_location && !is_placeholder(value) && looks_random(value);
-    (is_secret && (closer.is_some() || !is_code(value))).then(|| Secret { range: start..start + value.len(), kind })
+    // In `token: Type,` and `key = NAME;` it is code that goes on. A connection string has no space before a value.
+    let is_statement = text[start - 1] == b' ' && rest.get(length).is_some_and(|next| b",;<>)]}".contains(next));
+    (is_secret
+        && !is_label(&text[name_start..name_end], value)
+        && (closer.is_some() || !is_statement && !is_code(value)))
+    .then(|| Secret { range: start..start + value.len(), kind })
 }
 
 /// Steps over what stands between a name and its value. Gives the byte that will close a quoted value.
@@ -110,18 +114,33 @@ fn value_start(text: &[u8], name_end: usize) -> Option<(usize, Option<u8>)> {
     quoted(start).or_else(after_type).or(Some((start, None)))
 }
 
+/// A name counts by its words, so `gpio_pwdown` and `tokenize` say nothing of secrets.
 fn kind_of(name: &[u8]) -> Option<&'static str> {
-    let name: String =
-        name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(|byte| byte.to_ascii_lowercase() as char).collect();
+    let (mut letters, mut word_ends) = (String::new(), Vec::new());
+    for (at, byte) in name.iter().enumerate().filter(|(_, byte)| byte.is_ascii_alphanumeric()) {
+        letters.push(byte.to_ascii_lowercase().into());
+        let is_word_end =
+            |next: &u8| !next.is_ascii_alphabetic() || byte.is_ascii_lowercase() && next.is_ascii_uppercase();
+        word_ends.extend(name.get(at + 1).is_none_or(is_word_end).then_some(letters.len()));
+    }
     let names = |words: &[&str]| {
-        let after = words.iter().find_map(|word| name.rsplit_once(word)).map(|(_, after)| after);
-        after.is_some_and(|after| !after.ends_with("id") && !DESCRIPTIONS.iter().any(|word| after.contains(word)))
+        let end = word_ends.iter().rfind(|&&end| words.iter().any(|word| letters[..end].ends_with(word)));
+        end.map(|&end| &letters[end..])
+            .is_some_and(|after| !after.ends_with("id") && !DESCRIPTIONS.iter().any(|word| after.contains(word)))
     };
     match () {
-        () if name.contains("public") || name.contains("hashed") => None,
+        () if letters.contains("public") || letters.contains("hashed") => None,
         () if names(PASSWORDS) => Some("password"),
         () => names(SECRETS).then_some("secret"),
     }
+}
+
+/// Whether `value` only spells its own name, as in `#define SN_REV_PASSPHRASE "id-it-revPassphrase"`.
+fn is_label(name: &[u8], value: &[u8]) -> bool {
+    let letters = |text: &[u8]| {
+        text.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase).collect::<Vec<_>>()
+    };
+    letters(name).ends_with(&letters(value))
 }
 
 /// Without quotes, a value is more often an expression than a secret.
@@ -131,6 +150,7 @@ fn is_code(value: &[u8]) -> bool {
         && !(value.iter().any(u8::is_ascii_lowercase)
             && value.iter().filter(|byte| byte.is_ascii_uppercase()).count() * 4 > value.len());
     is_name
+        || memchr::memmem::find(value, b"::").is_some()
         || value.starts_with(b"0x")
         || !value[0].is_ascii_alphanumeric() && !b"+/".contains(&value[0])
         || value.iter().any(|byte| b"([{".contains(byte))

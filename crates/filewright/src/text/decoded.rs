@@ -54,7 +54,10 @@ impl<'a, 'm> Decoded<'a, 'm> {
     pub fn candidate_lines(&self, find: impl Fn(&[u8]) -> Option<usize>) -> impl Iterator<Item = (u64, Cow<'_, [u8]>)> {
         let (mut from, mut counted, mut lines) = (0, 0, 0);
         std::iter::from_fn(move || {
-            let at = from + find(self.plain.get(from..)?)?;
+            // After the last line end there is no line for an empty match to be in.
+            let is_in_line =
+                |at: &usize| *at < self.plain.len() || self.plain.last().is_some_and(|last| *last != b'\n');
+            let at = Some(from + find(self.plain.get(from..)?)?).filter(is_in_line)?;
             let line = line_start(&self.plain, at)..line_end(&self.plain, at);
             lines += super::count_line_ends(&self.plain[counted..line.start]);
             (from, counted) = (line.end + 1, line.start);

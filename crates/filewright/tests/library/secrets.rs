@@ -75,6 +75,7 @@ fn ordinary_text_is_left_alone() {
         "checksum = \"{hash}\"\npassword_hash = \"{hash}\"\nid = 123e4567-e89b-12d3-a456-426614174000\n\"integrity\": \"sha512-{}==\"\n\
          class=\"task-list-item-checkbox-container-wrapper\"\npassword = os.environ[\"DB_PASSWORD\"]\ntoken = lexer.next_token()\n\
          https://example.org:8080/a@b ssh://git@host:22/x https://${{USER}}:${{PASS}}@host\npassword: \"correct-horse-battery\"\n\
+         .gpio_pwdown = GPIO105_X4_NIR,\nlet private_key: EcKeyRfc5915Der<u8> = x;\ntokenize(\"x7Qz9LmP2vB8\")\n#define SN_it_revPassphrase \"it-revPassphrase\"\n\
          secret_name = \"prod-db-7f3a9c\"\napi_key = \"${{API_KEY}}\"\npublic_key = \"{}\"\nBearer authentication_scheme_name\n\
          if line == \"-----BEGIN RSA PRIVATE {key}-----\" {{ parse_the_traditional_openssl_key_format(line) }}\n",
         noise(86, 1),

@@ -1,6 +1,7 @@
 //! The background thread: indexes new and changed files, and checks for the writes that Linux reports to nobody.
 
 use std::{
+    borrow::Cow,
     fs::File,
     io,
     path::{Path, PathBuf},
@@ -216,7 +217,7 @@ fn sign_file(
         Class::Gzip | Class::Document(_) => return Ok(Content::Skipped(Reason::Document)),
     }
     let (mut starts, mut format, mut end) = (Vec::new(), None, (0, 0));
-    let mut is_divisible = true;
+    let (mut is_divisible, mut has_secrets) = (true, false);
     while let Some(chunk) = chunks.next()? {
         // A match across the cut in an overlong line would be in no signature.
         if size.max(chunk.end_offset()) > LARGEST_FILE || chunk.start.is_mid_line {
@@ -227,7 +228,8 @@ fn sign_file(
         let (mut text, mut offset, mut line) = (&masked[..], 0, chunk.start.line);
         // Offsets in the text are those in the file, unless decoding or masking changed it.
         let is_verbatim = chunk.is(&masked);
-        is_divisible &= chunk.is_divisible(is_verbatim);
+        has_secrets |= matches!(masked, Cow::Owned(_));
+        is_divisible &= chunk.is_divisible(!has_secrets);
         while !text.is_empty() {
             let (signature, length) = signer.sign_piece(text);
             let lines = text::count_line_ends(&text[..length]);
@@ -242,5 +244,5 @@ fn sign_file(
     let pieces = format
         .filter(|_| is_divisible && signatures.len() > 1)
         .map(|format| Arc::new(Pieces { format, starts: starts.into() }));
-    Ok(Content::Text { signatures: 0..0, pieces })
+    Ok(Content::Text { signatures: 0..0, pieces, has_secrets })
 }

@@ -14,6 +14,9 @@ const FULL: usize = BITS * 42 / 100;
 const SHORTEST_PIECE: usize = 3 << 10;
 const LONGEST_PIECE: usize = 48 << 10;
 
+/// Stands for no gram, but for any byte outside ASCII. Few pieces have one, so it says more than several grams.
+const NOT_ASCII: usize = 0;
+
 pub(super) type Signature = [u64; BITS / 64];
 
 #[inline]
@@ -27,7 +30,9 @@ fn bits(gram: [u8; 4]) -> [usize; 2] {
 /// The bits that the signature of any piece that holds `text` has.
 pub(super) fn bits_of(text: &[u8]) -> Vec<usize> {
     let long = text.array_windows().map(|gram| bits(*gram)[1]);
-    long.chain(text.array_windows().map(|&[a, b, c]| bits([a, b, c, 0])[0])).collect()
+    let grams =
+        long.chain(text.array_windows().map(|&[a, b, c]| bits([a, b, c, 0])[0])).filter(|bit| *bit != NOT_ASCII);
+    (!text.is_ascii()).then_some(NOT_ASCII).into_iter().chain(grams).collect()
 }
 
 /// Marks grams in bytes, not bits, so that no store waits for a load.
@@ -59,9 +64,11 @@ impl Signer {
             let set = marks.as_chunks::<128>().0.iter().map(|run| run.iter().sum::<u8>() as usize).sum::<usize>();
             step = if set + BITS / 50 >= FULL { 0 } else { ((FULL - set) * length / set.max(1)).clamp(256, 8 << 10) };
         }
-        // Ignoring case, `k` and `s` also match the Kelvin sign and the long s, whose grams differ.
         let piece = &text[..length];
-        if !piece.is_ascii() && ["\u{212A}", "\u{17F}"].iter().any(|odd| memmem::find(piece, odd.as_bytes()).is_some())
+        marks[NOT_ASCII] = u8::from(!piece.is_ascii());
+        // Ignoring case, `k` and `s` also match the Kelvin sign and the long s, whose grams differ.
+        if marks[NOT_ASCII] == 1
+            && ["\u{212A}", "\u{17F}"].iter().any(|odd| memmem::find(piece, odd.as_bytes()).is_some())
         {
             marks.fill(1);
         }

@@ -1,15 +1,15 @@
-//! Signatures, stored bit-sliced: one cache line holds the same bit of 512 of them, so a query reads only the rows of
-//! its own grams.
+//! Signatures, stored bit-sliced: a row holds the same bit of 4,096 of them, so a query reads only the rows of its own
+//! grams, and each of those as one run of memory.
 
 use std::ops::Range;
 
 use super::signature::{self, BITS, Signature};
 use crate::search::need::Need;
 
-const WORDS: usize = 8;
+const WORDS: usize = 64;
 const PER_BLOCK: usize = WORDS * 64;
 /// Further bits rule out next to nothing.
-const MOST_BITS: usize = 48;
+const MOST_BITS: usize = 32;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -56,9 +56,13 @@ impl Store {
             Need::Text(text) => {
                 let bits = signature::bits_of(text.as_bytes());
                 for &bit in bits.iter().step_by(bits.len() / MOST_BITS + 1) {
-                    for (alive, block) in alive.iter_mut().zip(&self.blocks).filter(|(alive, _)| alive.0 != [0; WORDS])
-                    {
-                        alive.0 = std::array::from_fn(|word| alive.0[word] & block[bit].0[word]);
+                    for (alive, block) in alive.iter_mut().zip(&self.blocks) {
+                        // After a few rows most cache lines have nothing left to rule out.
+                        let lines = alive.0.as_chunks_mut::<8>().0.iter_mut().zip(block[bit].0.as_chunks::<8>().0);
+                        for (alive, row) in lines.filter(|(alive, _)| alive.iter().fold(0, |any, word| any | word) != 0)
+                        {
+                            *alive = std::array::from_fn(|word| alive[word] & row[word]);
+                        }
                     }
                 }
             }
