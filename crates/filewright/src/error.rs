@@ -94,6 +94,16 @@ impl Error {
         Self::new(Code::FileChanged, message, "Read it again, then repeat the call.")
     }
 
+    pub(crate) fn unreadable(why: impl fmt::Display) -> Self {
+        let message = format!("The document cannot be read: {:.300}.", why.to_string());
+        Self::new(Code::UnreadableDocument, message, "Ask the user for another copy, or for its text.")
+    }
+
+    #[cfg(feature = "documents")]
+    pub(crate) fn encrypted() -> Self {
+        Self::new(Code::EncryptedDocument, "The document needs a password.", "Ask the user for a copy without one.")
+    }
+
     pub(crate) fn cancelled() -> Self {
         Self::new(Code::UserCancelled, "The call was cancelled.", "Repeat it if it is still wanted.")
     }
@@ -102,6 +112,9 @@ impl Error {
     pub fn io(subject: impl fmt::Display, error: io::Error) -> Self {
         use io::ErrorKind as Kind;
         let error = match error.downcast::<Self>() {
+            Ok(ours) if ours.code == Code::UnreadableDocument && ours.message.starts_with("The") => {
+                return ours.within(subject);
+            }
             Ok(ours) => return ours,
             Err(error) => error,
         };

@@ -28,6 +28,10 @@ impl Memory {
         self.0.lock().insert(place.absolute(), picture);
     }
 
+    pub fn was_read(&self, place: &Place) -> bool {
+        self.0.lock().get(&place.absolute()).is_some_and(|picture| picture.was_read)
+    }
+
     /// `old` is the revision that the change found, if it found a file.
     pub fn note_change(&self, place: &Place, old: Option<&str>, new: &str, shifted_from: Option<u64>) {
         let mut pictures = self.0.lock();

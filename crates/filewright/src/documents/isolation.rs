@@ -13,7 +13,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wait_timeout::ChildExt;
 
-use super::{classify::DocumentKind, unreadable};
+use super::classify::DocumentKind;
 use crate::{
     error::{About, Error, Result},
     limits,
@@ -100,7 +100,7 @@ fn on_thread(task: Task, bytes: Vec<u8>) -> Result<Extracted> {
         .about("A thread")?;
     receiver.recv_timeout(limits::EXTRACTION_TIME).map_err(|error| match error {
         mpsc::RecvTimeoutError::Timeout => past_limits(),
-        mpsc::RecvTimeoutError::Disconnected => unreadable("its structure is damaged"),
+        mpsc::RecvTimeoutError::Disconnected => Error::unreadable("its structure is damaged"),
     })?
 }
 
@@ -123,7 +123,7 @@ fn extract(task: &Task, bytes: Vec<u8>) -> Result<Extracted> {
 
 #[cfg(not(feature = "documents"))]
 fn extract(_: &Task, _: Vec<u8>) -> Result<Extracted> {
-    Err(unreadable("this build lacks the `documents` feature"))
+    Err(Error::unreadable("this build lacks the `documents` feature"))
 }
 
 fn send(mut output: impl Write, header: &impl Serialize, bytes: &[u8]) -> io::Result<()> {

@@ -22,15 +22,3 @@ mod slides;
 pub(crate) use cache::{Document, Documents};
 pub(crate) use classify::{Class, DocumentKind, classify, is_document_extension};
 pub use isolation::serve_extraction;
-
-use crate::error::{Code, Error};
-
-pub(crate) fn unreadable(why: impl std::fmt::Display) -> Error {
-    let message = format!("The document cannot be read: {}.", crate::text::clip(&why.to_string(), 300));
-    Error::new(Code::UnreadableDocument, message, "Ask the user for another copy, or for its text.")
-}
-
-#[cfg(feature = "documents")]
-fn encrypted() -> Error {
-    Error::new(Code::EncryptedDocument, "The document needs a password.", "Ask the user for a copy without one.")
-}

@@ -10,7 +10,7 @@ use anydoc::{
     model::{Block, CellSlot, Inline, LinkTarget, MarkerKind, Table},
 };
 
-use super::{encrypted, slides, unreadable};
+use super::slides;
 use crate::error::{Error, Result};
 
 /// `None` for a plain zip.
@@ -23,11 +23,11 @@ pub(super) fn format(bytes: &[u8], extension: &str) -> Option<Format> {
 pub(super) fn text(bytes: &[u8], format: Format) -> Result<(&'static str, String)> {
     let marked = matches!(format, Format::Pptx | Format::Odp).then(|| slides::marked(bytes)).flatten();
     let document = anydoc::to_document(marked.as_deref().unwrap_or(bytes), format).map_err(|error| match error {
-        ConvertError::Encrypted => encrypted(),
+        ConvertError::Encrypted => Error::encrypted(),
         ConvertError::ResourceLimit { .. } => {
             Error::limit(format!("The document is too large: {error}."), "Ask the user for a part of it.")
         }
-        _ => unreadable(error),
+        _ => Error::unreadable(error),
     })?;
     let mut text = String::new();
     let is_mark = |block: &Block| matches!(block, Block::Paragraph(content) | Block::Heading { content, .. } if plain(content) == slides::MARK);
@@ -41,7 +41,7 @@ pub(super) fn text(bytes: &[u8], format: Format) -> Result<(&'static str, String
         write_blocks(&note.blocks, &format!("[^{}]: ", note.id), &mut text);
     }
     if text.trim().is_empty() && !document.assets.is_empty() {
-        return Err(unreadable("it holds only pictures, and they would need OCR"));
+        return Err(Error::unreadable("it holds only pictures, and they would need OCR"));
     }
     let source_type = match format {
         Format::Doc => "doc",

@@ -1,33 +1,44 @@
 //! The text of a PDF, page by page.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt::Write,
+};
 
+use lopdf::{Document, Object};
 use pdf_inspector::{PdfError, TextItem, extractor, types::ItemType};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{encrypted, unreadable};
 use crate::error::{Error, Result};
 
+const PAGES_A_SHARE: usize = 20;
+
 pub(super) fn text(bytes: &[u8]) -> Result<String> {
-    let explain =
-        |error| -> Error { if matches!(error, PdfError::Encrypted) { encrypted() } else { unreadable(error) } };
-    let (items, page_count) = rayon::join(
-        || extractor::extract_text_with_positions_mem(bytes),
-        || pdf_inspector::classify_pdf_mem(bytes).map(|classified| classified.page_count),
-    );
-    let mut pages: BTreeMap<u32, Vec<TextItem>> =
-        (1..=page_count.map_err(explain)?).map(|page| (page, Vec::new())).collect();
-    for item in items
-        .map_err(explain)?
-        .into_iter()
-        .filter(|item| !matches!(item.item_type, ItemType::Image | ItemType::Link(_)))
-    {
-        pages.entry(item.page).or_default().push(item);
+    let explain = |error| -> Error {
+        if matches!(error, PdfError::Encrypted) { Error::encrypted() } else { Error::unreadable(error) }
+    };
+    // What this cannot load, the extractor may yet repair.
+    let mut document = Document::load_mem(bytes).ok().filter(|document| !document.is_encrypted());
+    let page_count = document.as_ref().map_or(0, |document| document.get_pages().len());
+    let mended = document.as_mut().filter(|document| !document.was_encrypted()).and_then(with_narrow_spaces);
+    let bytes = mended.as_deref().unwrap_or(bytes);
+    // Each share loads the file again, which pays only for many pages.
+    let shares = (page_count / PAGES_A_SHARE).clamp(1, rayon::current_num_threads().min(4));
+    let extract = |share: usize| {
+        let pages: HashSet<u32> = (1..=page_count as u32).skip(share).step_by(shares).collect();
+        extractor::extract_text_with_positions_mem_pages(bytes, Some(&pages).filter(|_| shares > 1))
+    };
+    let items =
+        (0..shares).into_par_iter().map(extract).collect::<std::result::Result<Vec<_>, _>>().map_err(explain)?;
+    let mut pages: BTreeMap<u32, Vec<TextItem>> = (1..=page_count as u32).map(|page| (page, Vec::new())).collect();
+    for item in items.into_iter().flatten() {
+        let page = pages.entry(item.page).or_default();
+        page.extend(Some(item).filter(|item| !matches!(item.item_type, ItemType::Image | ItemType::Link(_))));
     }
     let pages: Vec<_> = pages.into_par_iter().map(|(number, items)| (number, page_text(items))).collect();
     if pages.iter().all(|(_, text)| text.is_empty()) {
-        return Err(unreadable("it holds only pictures, and they would need OCR"));
+        return Err(Error::unreadable("it holds only pictures, and they would need OCR"));
     }
     let mut text = String::new();
     for (number, page) in pages {
@@ -35,6 +46,22 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
         text += if page.is_empty() { "[No text: this page is scanned, a picture or blank.]\n" } else { &page };
     }
     Ok(text)
+}
+
+/// The extractor takes glyph 32 of a composite font for its space. In most it is a letter, twice as wide, and then the
+/// gaps of a tight line are too narrow to count and its words run together. `None` if there is no such font.
+fn with_narrow_spaces(document: &mut Document) -> Option<Vec<u8>> {
+    let widths_of = |font: &Object| {
+        let font = font.as_dict().ok().filter(|font| font.has(b"CIDSystemInfo"))?;
+        document.dereference(font.get(b"W").ok()?).ok()?.1.as_array().ok().cloned()
+    };
+    let fonts: Vec<_> = document.objects.iter().filter_map(|(id, font)| Some((*id, widths_of(font)?))).collect();
+    for (id, widths) in &fonts {
+        let widths = [&widths[..], &[32.into(), vec![Object::from(360)].into()]].concat();
+        document.get_dictionary_mut(*id).ok()?.set("W", widths);
+    }
+    let mut bytes = Vec::new();
+    (!fonts.is_empty() && document.save_to(&mut bytes).is_ok()).then_some(bytes)
 }
 
 fn page_text(items: Vec<TextItem>) -> String {

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, metadata::Orientation};
 
-use super::{isolation::Extracted, unreadable};
+use super::isolation::Extracted;
 use crate::{
     error::{Error, Result},
     limits,
@@ -20,7 +20,7 @@ pub(super) fn prepare(bytes: Vec<u8>) -> Result<Extracted> {
         ImageError::Limits(_) => {
             Error::limit("Decoding the picture takes more than 2 GiB.", "Ask the user for a smaller one.")
         }
-        error => unreadable(error),
+        error => Error::unreadable(error),
     })
 }
 

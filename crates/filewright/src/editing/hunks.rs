@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use super::{
     in_order,
     locator::{Hit, Locator, MOST_PLACES, settle_last_line},
-    patch_parser::Hunk,
+    patch::Hunk,
 };
 use crate::{
     error::{Code, Error, Result},

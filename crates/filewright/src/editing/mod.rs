@@ -7,13 +7,16 @@ mod folded;
 mod hunks;
 mod locator;
 mod nearest;
+mod patch;
+mod patch_names;
 mod patch_parser;
 mod replacement;
 mod slip;
 
 pub(crate) use hunks::place_hunks;
 pub(crate) use locator::Locator;
-pub(crate) use patch_parser::{FilePatch, parse_patch};
+pub(crate) use patch::FilePatch;
+pub(crate) use patch_parser::parse_patch;
 pub use replacement::Occurrence;
 pub(crate) use replacement::{Replacement, Replacements};
 

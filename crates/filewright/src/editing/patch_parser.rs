@@ -1,43 +1,13 @@
 //! Reads patches as git writes them and as models do: unified diffs, and the `*** Begin Patch` form.
 
+use super::{
+    patch::{FilePatch, Hunk},
+    patch_names::{git_names, unquote, without_prefixes},
+};
 use crate::{
     error::{Code, Error, Result},
     text::clip,
-    workspace::spelling,
 };
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct FilePatch {
-    /// `None` for a new file, and for hunks with no header.
-    pub old: Option<String>,
-    /// `None` for a deleted file, and for hunks with no header.
-    pub new: Option<String>,
-    /// Whether two names mean a rename or a copy. Otherwise they are those of `diff x.orig x`.
-    pub is_rename: bool,
-    pub is_copy: bool,
-    pub is_executable: Option<bool>,
-    pub hunks: Vec<Hunk>,
-}
-
-/// Both sides are whole lines, each with an LF.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Hunk {
-    pub old: String,
-    pub new: String,
-    /// The lines of context at each end, in bytes.
-    pub(super) lead: usize,
-    pub(super) trail: usize,
-    pub(super) has_changes: bool,
-    /// The old line number in the header.
-    pub(super) line: Option<u64>,
-    /// The text after `@@`, outermost first.
-    pub(super) anchors: Vec<String>,
-    pub(super) is_at_end: bool,
-    /// Whether the file ends with a line end afterwards, if the hunk says.
-    pub ends_with_newline: Option<bool>,
-    /// The lines added had CRLF, and the patch itself did not.
-    pub has_crlf: bool,
-}
 
 struct Parser<'a> {
     lines: Vec<&'a str>,
@@ -221,7 +191,7 @@ impl<'a> Parser<'a> {
             hunk.anchors.extend(Some(anchor.trim().to_owned()).filter(|anchor| !anchor.is_empty()));
             self.at += 1;
         }
-        let end = counts.and_then(|counts| self.end_by_counts(counts)).unwrap_or_else(|| self.end_by_look());
+        let end = counts.and_then(|counts| self.end_by_counts(counts)).unwrap_or_else(|| self.end_from(self.at));
         let is_new_file = self.files.last().is_some_and(|file| file.old.is_none() && file.new.is_some());
         let mut last_sign = ' ';
         for at in self.at..end {
@@ -281,85 +251,12 @@ impl<'a> Parser<'a> {
         (is_signature || is_prose || self.end_from(at) == at).then_some(at)
     }
 
-    fn end_by_look(&self) -> usize {
-        self.end_from(self.at)
-    }
-
     /// A line with no sign is context that lost its space if changes follow it, and otherwise prose after the hunk.
     fn end_from(&self, start: usize) -> usize {
         let boundary = (start..).find(|&at| self.is_boundary(at)).unwrap_or(start);
         let line = |at: usize| self.line(at).unwrap_or_default();
-        let mut end =
-            (start..boundary).rfind(|&at| line(at).starts_with(['+', '-', '\\'])).map_or(start, |last| last + 1);
+        let end = (start..boundary).rfind(|&at| line(at).starts_with(['+', '-', '\\'])).map_or(start, |last| last + 1);
         let context = (end..boundary).take_while(|&at| line(at).is_empty() || line(at).starts_with(' '));
-        end = context.filter(|&at| !line(at).is_empty()).last().map_or(end, |last| last + 1);
-        end
-    }
-}
-
-impl Hunk {
-    fn add(&mut self, sign: char, text: &str, last_sign: char) {
-        if sign == '\\' {
-            self.is_at_end = true;
-            self.ends_with_newline = Some(last_sign == '-' && self.ends_with_newline.is_none());
-            return;
-        }
-        for (side, other_sign) in [(&mut self.old, '+'), (&mut self.new, '-')] {
-            if sign != other_sign {
-                side.extend([text, "\n"]);
-            }
-        }
-        match sign {
-            ' ' if self.has_changes => self.trail += text.len() + 1,
-            ' ' => self.lead += text.len() + 1,
-            _ => (self.has_changes, self.trail) = (true, 0),
-        }
-    }
-}
-
-/// The names in `diff --git a/x b/x`. They are the same unless later lines give them, so spaces are no obstacle.
-fn git_names(names: &str) -> (Option<String>, Option<String>) {
-    let middle = names.len() / 2;
-    let at = if names.as_bytes().get(middle) == Some(&b' ') {
-        Some(middle)
-    } else {
-        names.find(" b/").or_else(|| names.find(' '))
-    };
-    at.map_or((None, None), |at| without_prefixes(Some(unquote(&names[..at])), Some(unquote(&names[at + 1..]))))
-}
-
-/// Drops git's `a/` and `b/`, but not a real folder of either name.
-fn without_prefixes(old: Option<String>, new: Option<String>) -> (Option<String>, Option<String>) {
-    let has = |name: &Option<String>, prefixes: &[&str]| {
-        name.as_ref().is_none_or(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
-    };
-    let is_mnemonic =
-        old.is_some() && new.is_some() && has(&old, &["i/", "c/"]) && has(&new, &["w/", "i/"]) && old != new;
-    if has(&old, &["a/"]) && has(&new, &["b/"]) || is_mnemonic {
-        return (old.map(|name| name[2..].into()), new.map(|name| name[2..].into()));
-    }
-    (old, new)
-}
-
-/// git puts an unusual name in quotes, with C's escapes.
-fn unquote(name: &str) -> String {
-    let Some(mut rest) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).map(str::as_bytes) else {
-        return name.into();
-    };
-    let mut bytes = Vec::new();
-    loop {
-        let (byte, length) = match *rest {
-            [] => return spelling::spell(&spelling::from_bytes(bytes)).into_owned(),
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
-                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), 4)
-            }
-            [b'\\', b'n', ..] => (b'\n', 2),
-            [b'\\', b't', ..] => (b'\t', 2),
-            [b'\\', b'r', ..] => (b'\r', 2),
-            [b'\\', other, ..] => (other, 2),
-            [other, ..] => (other, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
+        context.filter(|&at| !line(at).is_empty()).last().map_or(end, |last| last + 1)
     }
 }

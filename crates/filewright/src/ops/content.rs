@@ -18,7 +18,7 @@ use crate::{
 const SMALL_FILE: u64 = 512 << 10;
 
 pub(super) enum Content<'a> {
-    Text(Text<'a>),
+    Text(Box<Text<'a>>),
     Picture(File),
 }
 
@@ -62,8 +62,7 @@ impl Engine {
                     .with("size_bytes", stat.size));
             }
             Class::Gzip => {
-                let inflated =
-                    head(Source::Gzip(&file), 8 << 10).map_err(|error| documents::unreadable(error).within(place))?;
+                let inflated = head(Source::Gzip(&file), 8 << 10).about(place)?;
                 if documents::classify(&inflated, Path::new(""), label.is_some()) != Class::Text {
                     return Err(binary_file(place, "Ask the user to unpack it."));
                 }
@@ -80,7 +79,7 @@ impl Engine {
         } else {
             self.line_maps.get(stat, label, !matches!(body, Body::Large(_)))
         };
-        Ok(Content::Text(Text { engine: self, place, stat, is_settled, body, label, map }))
+        Ok(Content::Text(Box::new(Text { engine: self, place, stat, is_settled, body, label, map })))
     }
 
     pub(super) fn outline_of(&self, place: &Place) -> Result<Vec<OutlineItem>> {
@@ -116,7 +115,7 @@ impl Text<'_> {
             true => Err(Error::limit("Unpacking that far takes more than 30 s.", "Ask the user to unpack it.").into()),
             false => Ok(caller.check_cancelled()?),
         };
-        self.map.extend(self.body.source(), self.label, is_enough, go_on).map_err(|error| self.explain(error))?;
+        self.map.extend(self.body.source(), self.label, is_enough, go_on).about(self.place)?;
         if self.map.hash.is_none() && !is_huge {
             self.map.hash = Some(match &self.body {
                 Body::Small(bytes) => blake3::hash(bytes),
@@ -144,16 +143,6 @@ impl Text<'_> {
         self.map.total_bytes.unwrap_or(self.stat.size)
     }
 
-    pub fn explain(&self, error: std::io::Error) -> Error {
-        use std::io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
-        match error.kind() {
-            InvalidData | InvalidInput | UnexpectedEof if matches!(self.body, Body::Gzip(_)) => {
-                documents::unreadable(error).within(self.place)
-            }
-            _ => Error::io(self.place, error),
-        }
-    }
-
     /// After a survey.
     pub fn outline(&self) -> Result<Vec<OutlineItem>> {
         limits::check_size(
@@ -171,7 +160,7 @@ impl Text<'_> {
             u64::MAX,
             8 * limits::OUTLINED_FILE_BYTES as usize,
         );
-        let text = whole.map_err(|error| self.explain(error))?.text;
+        let text = whole.about(self.place)?.text;
         match &self.body {
             Body::Document(document) => Ok(outline::of_document(&text, &document.source_type)),
             _ => outline::of_source(&text, &self.place.extension()).ok_or_else(|| {

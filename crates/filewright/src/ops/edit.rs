@@ -18,7 +18,7 @@ use crate::{
     error::{Code, Error, Result},
     limits,
     search::{Skipped, for_each_in_order, invalid_regex},
-    text::Label,
+    text::{Label, Reach},
     workspace::{Intent, Place},
 };
 
@@ -201,6 +201,12 @@ impl Engine {
                     "Leave it out.",
                 ));
             }
+            let reach = match (&request.file_glob, files.len()) {
+                (Some(_), _) => Reach::Guessed,
+                (None, 1) => Reach::Any,
+                (None, _) => Reach::AllButUtf8,
+            };
+            let label = label.map(|label| label.reaching(reach));
             let result = self.plan_edits(request, &files, label, plan, caller)?;
             Ok(EditResult {
                 diff: short_diff(plan, request.dry_run),
@@ -218,7 +224,7 @@ impl Engine {
         for (path, replacement) in replacements {
             let path = path.ok_or_else(|| Error::argument("`path` is missing.", "Name the file to edit."))?;
             if !by_text.contains_key(path) {
-                let place = self.workspace.resolve(path, Intent::Edit)?;
+                let place = self.resolve_text(path, Intent::Edit)?;
                 let index = *by_place.entry(place.absolute()).or_insert(files.len());
                 files.extend((index == files.len()).then_some((place, Vec::new())));
                 by_text.insert(path, index);

@@ -152,6 +152,9 @@ impl FoundEntry {
     }
 }
 
+/// A negated time or size, and the path below the base.
+type SortKey = (i64, PathBuf);
+
 /// Gets each entry's path below the base, its kind, and what has been skipped so far. Returns whether to go on.
 type Sink<'a> = &'a mut dyn FnMut(PathBuf, Kind, Skipped) -> bool;
 
@@ -214,10 +217,10 @@ impl Engine {
         &self,
         request: &FindRequest,
         base: &Place,
-        after: Option<&(i64, PathBuf)>,
+        after: Option<&SortKey>,
         most: usize,
         caller: &dyn Caller,
-    ) -> Result<(BTreeMap<(i64, PathBuf), FoundEntry>, Skipped)> {
+    ) -> Result<(BTreeMap<SortKey, FoundEntry>, Skipped)> {
         let (mut sorted, mut all_skipped) = (BTreeMap::new(), Skipped::default());
         for layer in [Some(base.clone()), self.workspace.beneath(base)].into_iter().flatten() {
             let (Some(stat), mut stats) = (layer.stat().ok().flatten(), Stats::new(&layer)) else { continue };
@@ -273,7 +276,7 @@ impl Engine {
         while let Some(visit) = traversal.next() {
             let (entry, is_new) = (visit.entry, !visit.is_revisit);
             visited += u64::from(is_new);
-            if is_new && visited % 4096 == 0 && !clock.has_time() {
+            if is_new && visited.is_multiple_of(4096) && !clock.has_time() {
                 clock.caller.check_cancelled()?;
                 return Ok((skipped, Some(Cursor::new(&visit.path(), 0))));
             }

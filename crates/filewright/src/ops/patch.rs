@@ -14,7 +14,7 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Result},
     limits,
-    text::{Label, diff::Diff},
+    text::{Label, Reach, diff::Diff},
     workspace::{Intent, Place},
 };
 
@@ -58,6 +58,7 @@ impl Engine {
         limits::check_call_text(request.patch.len())?;
         let label = Label::parse(request.encoding.as_deref())?;
         let files = by_file(parse_patch(&request.patch)?, request.path.as_deref())?;
+        let label = label.map(|label| label.reaching(if files.len() > 1 { Reach::AllButUtf8 } else { Reach::Any }));
         let committed = self.transact("patch", request, request.dry_run, caller, |plan| {
             let mut slip = None;
             for file in &files {
@@ -97,7 +98,7 @@ impl Engine {
             let exists = |place: &Place| matches!(place.stat(), Ok(Some(_)));
             let new = resolve(&patch.new, Intent::Edit).ok().flatten().filter(exists);
             let place =
-                new.map_or_else(|| self.workspace.resolve(patch.old.as_deref().unwrap_or_default(), Intent::Edit), Ok)?;
+                new.map_or_else(|| self.resolve_text(patch.old.as_deref().unwrap_or_default(), Intent::Edit), Ok)?;
             let (revised, slip) = revise(&self.load_text(&place, label)?, patch)?;
             return revised.plan(plan).map(|()| slip);
         }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     caller::Caller,
     engine::Engine,
-    error::{Error, Result},
+    error::{About, Error, Result},
     limits,
     outline::OutlineItem,
     text::{self, EncodingSource, Label, Position},
@@ -262,8 +262,8 @@ impl Engine {
         if request.outline {
             return outline_page(&text, start, last_line, budget).map(ReadResult::Outline);
         }
-        let page = text::line_page(text.source(), &text.map, self.masker(&place), start, last_line, budget)
-            .map_err(|error| text.explain(error))?;
+        let page =
+            text::line_page(text.source(), &text.map, self.masker(&place), start, last_line, budget).about(&place)?;
         let (revision, format) = (text.revision()?, text.map.format());
         self.memory.note_read(&place, &revision);
         let lines = text::count_line_ends(page.text.as_bytes())

@@ -6,7 +6,7 @@ use super::content::{Content, binary_file};
 use crate::{
     caller::Caller,
     engine::Engine,
-    error::{Error, Result},
+    error::{About, Error, Result},
     limits, text,
     workspace::Intent,
 };
@@ -52,8 +52,8 @@ impl Engine {
         let is_gzip = text.source_type() == "gzip";
         text.survey(|_, reached| reached > offset && !is_gzip, caller)?;
         loop {
-            let (content, bytes_read) = text::byte_page(text.source(), &text.map, self.masker(&place), offset, length)
-                .map_err(|error| text.explain(error))?;
+            let (content, bytes_read) =
+                text::byte_page(text.source(), &text.map, self.masker(&place), offset, length).about(&place)?;
             // Escapes and masks can make a page several times its length.
             if serde_json::Value::from(content.as_str()).to_string().len() <= limits::PAGE_BYTES || length == 1 {
                 self.memory.note_read(&place, &text.revision()?);

@@ -11,7 +11,7 @@ use crate::{
     error::{About, Code, Error, Result},
     limits,
     text::{Label, View, diff::Diff},
-    workspace::Place,
+    workspace::{Intent, Place},
 };
 
 pub(super) struct TextFile<'a> {
@@ -35,6 +35,17 @@ pub(super) struct Revised {
 }
 
 impl Engine {
+    /// Resolves a file whose text is to change. A missing name stands for its look-alike only if that has been read,
+    /// and never becomes a second file beside it.
+    pub(super) fn resolve_text(&self, path: &str, intent: Intent) -> Result<Place> {
+        let place = self.workspace.resolve(path, intent)?;
+        match self.workspace.look_alike(&place)? {
+            None => Ok(place),
+            Some(alike) if self.memory.was_read(&alike) => self.workspace.admit(alike, intent),
+            Some(_) => Err(self.workspace.not_found(&place)),
+        }
+    }
+
     pub(super) fn load_text<'a>(&'a self, place: &'a Place, label: Option<Label>) -> Result<TextFile<'a>> {
         place.stat()?.map_or_else(|| Err(self.workspace.not_found(place)), |stat| place.require_file(&stat))?;
         let (file, stat) = place.open()?;
@@ -46,6 +57,7 @@ impl Engine {
         )?;
         let mut bytes = Vec::with_capacity(stat.size as usize + 1);
         file.take(limits::EDITED_FILE_BYTES + 1).read_to_end(&mut bytes).about(place)?;
+        let label = label.filter(|label| label.speaks_for(&bytes));
         let is_notebook = require_text(place, &bytes, label.is_some())? == Class::Document(DocumentKind::Notebook);
         let revision = self.revision(&stat, || Ok(blake3::hash(&bytes)))?;
         Ok(TextFile { place, stat, view: View::new(bytes, label, self.masker(place))?, revision, is_notebook })
@@ -61,7 +73,9 @@ impl Engine {
     ) -> Result<Revised> {
         refuse_document_name(place)?;
         let empty = View::new(Vec::new(), None, self.masker(place))?;
-        let view = secrets_from.unwrap_or(&empty).overwritten(text, label.unwrap_or(Label::UTF_8))?;
+        let view = secrets_from
+            .unwrap_or(&empty)
+            .overwritten(text, label.filter(|label| label.speaks_for(&[])).unwrap_or(Label::UTF_8))?;
         Ok(Revised::new(place, None, "", view))
     }
 }
@@ -72,6 +86,11 @@ pub(super) fn require_text(place: &Place, head: &[u8], is_labelled: bool) -> Res
         Class::Text if head.is_empty() => refuse_document_name(place).map(|()| Class::Text),
         Class::Text => Ok(Class::Text),
         Class::Document(kind) if kind.has_source() => Ok(Class::Document(kind)),
+        Class::Document(_) | Class::Gzip => Err(Error::new(
+            Code::BinaryFile,
+            format!("{place} is a document or archive, which can only be read."),
+            "Write to another name.",
+        )),
         _ => Err(binary_file(place, "Text cannot be written into it. Write to another name.")),
     }
 }

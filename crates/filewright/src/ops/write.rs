@@ -129,7 +129,10 @@ impl Engine {
         limits::check_call_text(request.text.len())?;
         let label = Label::parse(request.encoding.as_deref())?;
         let committed = self.transact("write", request, false, caller, |plan| {
-            let place = self.workspace.resolve(&request.path, Intent::Write)?;
+            let place = match request.mode {
+                WriteMode::Create => self.workspace.resolve(&request.path, Intent::Write)?,
+                _ => self.resolve_text(&request.path, Intent::Write)?,
+            };
             let result = match (place.stat()?, request.mode) {
                 (None, _) => self.plan_creation(request, &place, label, plan),
                 (Some(_), WriteMode::Create) => {

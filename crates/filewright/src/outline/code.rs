@@ -10,6 +10,8 @@ use tree_sitter::{Language, Node, ParseOptions, Parser};
 use super::{OutlineItem, tidy};
 use crate::limits;
 
+const MACROS_WITHIN_MACROS: usize = 3;
+
 fn language(extension: &str, text: &str) -> Option<Language> {
     let is_cpp = || ["\nclass ", "\nnamespace ", "\ntemplate"].iter().any(|mark| text.contains(mark));
     let grammar = match extension {
@@ -92,7 +94,10 @@ fn name(node: Node, text: &str) -> Option<String> {
 pub(super) fn definitions(text: &str, extension: &str) -> Option<Vec<OutlineItem>> {
     let mut parser = Parser::new();
     parser.set_language(&language(extension, text)?).ok()?;
-    let began = Instant::now();
+    items_in(text, &mut parser, Instant::now(), MACROS_WITHIN_MACROS)
+}
+
+fn items_in(text: &str, parser: &mut Parser, began: Instant, macro_depth: usize) -> Option<Vec<OutlineItem>> {
     let mut in_time = |_: &_| {
         if began.elapsed() < limits::EXTRACTION_TIME { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
@@ -116,6 +121,24 @@ pub(super) fn definitions(text: &str, extension: &str) -> Option<Vec<OutlineItem
                 (node.start_position().row as u64 + 1, end.row as u64 + u64::from(end.column > 0));
             items.push(OutlineItem { name: tidy(&name), kind, start_line, end_line, depth: open.len() });
             open.push((node.end_byte(), kind));
+        }
+        // Rust's grammar leaves the braces of `cfg_feature! { … }` unparsed, though they often hold items.
+        if node.kind() == "token_tree"
+            && macro_depth > 0
+            && node.parent().is_some_and(|parent| parent.kind() == "macro_invocation")
+        {
+            let inside = text
+                .get(node.byte_range())
+                .and_then(|body| body.strip_prefix('{')?.strip_suffix('}'))
+                .unwrap_or_default();
+            let lines = node.start_position().row as u64;
+            let shift = |it: OutlineItem| OutlineItem {
+                start_line: it.start_line + lines,
+                end_line: it.end_line + lines,
+                depth: it.depth + open.len(),
+                ..it
+            };
+            items.extend(items_in(inside, parser, began, macro_depth - 1)?.into_iter().map(shift));
         }
         // What a function defines inside itself is no part of the file's shape.
         if matches!(kind, Some("function" | "method")) || !cursor.goto_first_child() {

@@ -118,7 +118,7 @@ impl Need {
     }
 
     /// The most telling set of texts of which a match holds one, each cut down by `part`.
-    pub fn best_texts<'a>(&'a self, part: fn(&str) -> &str) -> Option<Vec<&'a str>> {
+    pub fn best_texts(&self, part: fn(&str) -> &str) -> Option<Vec<&str>> {
         let worth =
             |texts: &Vec<&str>| (texts.iter().map(|text| text.trim().len()).min(), std::cmp::Reverse(texts.len()));
         match self {

@@ -71,7 +71,8 @@ pub(super) fn body(text: &[u8], anchor: usize, found: &mut Vec<Secret>) {
                 let is_last = bytes.ends_with(b"=")
                     || bytes.starts_with(b"=")
                     || end.is_some_and(|end| end - run.end < 48 + since);
-                bytes.len() >= 2 && (is_last && (is_alone || bytes.len() % 2 == 0) || is_alone && looks_random(bytes))
+                bytes.len() >= 2
+                    && (is_last && (is_alone || bytes.len().is_multiple_of(2)) || is_alone && looks_random(bytes))
             }
         };
         if !belongs {

@@ -8,17 +8,19 @@ use std::{
     io::{self, Read},
 };
 
+use flate2::read::MultiGzDecoder;
 use memchr::memrchr;
 
 use super::{
     count_line_ends,
     decoded::Decoded,
-    format::{Format, HEAD, Label, SAMPLE},
+    format::{Format, HEAD, SAMPLE},
+    label::Label,
     line_start,
 };
 use crate::{
     disk,
-    error::Result,
+    error::{Error, Result},
     secrets::{self, Masker},
 };
 
@@ -42,13 +44,23 @@ impl Read for FileFrom<'_> {
     }
 }
 
+struct Inflated<'a>(MultiGzDecoder<FileFrom<'a>>);
+
+impl Read for Inflated<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0
+            .read(buffer)
+            .map_err(|error| if error.raw_os_error().is_some() { error } else { Error::unreadable(error).into() })
+    }
+}
+
 impl<'a> Source<'a> {
     pub fn reader(self, offset: u64) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::File(file) => Box::new(FileFrom(file, offset)),
             Self::Bytes(bytes) => Box::new(bytes.get(offset as usize..).unwrap_or_default()),
             Self::Gzip(file) => {
-                let mut inflated = flate2::read::MultiGzDecoder::new(FileFrom(file, 0));
+                let mut inflated = Inflated(MultiGzDecoder::new(FileFrom(file, 0)));
                 io::copy(&mut (&mut inflated).take(offset), &mut io::sink())?;
                 Box::new(inflated)
             }

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, MACINTOSH, UTF_8, UTF_16LE, WINDOWS_1250, WINDOWS_1252};
 use memchr::memchr;
 use serde::Serialize;
 
+use super::label::{Label, Reach};
 use crate::error::{Code, Error, Result};
 
 /// Every encoding that can be guessed agrees on ASCII, so a file is judged by this much from its first other byte.
@@ -29,45 +30,6 @@ pub enum EncodingSource {
     Detected,
 }
 
-/// An encoding that a caller named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Label {
-    encoding: &'static Encoding,
-    wants_bom: bool,
-}
-
-impl Label {
-    pub const UTF_8: Self = Self { encoding: UTF_8, wants_bom: false };
-
-    pub fn is_utf_16(self) -> bool {
-        self.encoding == UTF_16LE || self.encoding == UTF_16BE
-    }
-
-    /// Takes the WHATWG labels, and Python's spellings of them.
-    pub fn parse(name: Option<&str>) -> Result<Option<Self>> {
-        let Some(name) = name else { return Ok(None) };
-        let dashed = name.trim().to_ascii_lowercase().replace('_', "-");
-        let label = match dashed.as_str() {
-            "utf-8-sig" | "utf-8-bom" => return Ok(Some(Self { encoding: UTF_8, wants_bom: true })),
-            "utf-16-le" | "utf16le" | "utf16" => "utf-16le",
-            "utf-16-be" | "utf16be" => "utf-16be",
-            "cp932" => "shift_jis",
-            "cp936" => "gbk",
-            "cp949" => "euc-kr",
-            "mac-roman" | "macroman" => "macintosh",
-            other => other,
-        };
-        let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-        let encoding =
-            known(name).or_else(|| known(label)).or_else(|| known(&label.replace('-', ""))).ok_or_else(|| {
-                let message = format!("`encoding` is {:?}, which is not a known encoding.", super::clip(name, 40));
-                Error::argument(message, "Use a name such as utf-8, utf-16le, windows-1252 or shift_jis.")
-            })?;
-        // UTF-16 without its mark would read back as a binary file.
-        Ok(Some(Self { encoding, wants_bom: encoding == UTF_16LE || encoding == UTF_16BE }))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Format {
     pub(super) encoding: &'static Encoding,
@@ -77,6 +39,17 @@ pub(crate) struct Format {
     pub(super) old_mac: bool,
     /// False while all has been ASCII.
     pub(super) is_settled: bool,
+}
+
+impl Label {
+    pub fn speaks_for(self, bytes: &[u8]) -> bool {
+        let is_guessed = || Format::of_whole(bytes, None).source == EncodingSource::Detected;
+        match self.reach {
+            Reach::Any => true,
+            Reach::AllButUtf8 => bytes.is_ascii() || is_guessed(),
+            Reach::Guessed => is_guessed(),
+        }
+    }
 }
 
 /// Whether a file that begins with `head` holds no text, failing an `encoding` argument.
@@ -151,6 +124,12 @@ impl Format {
             budget -= fed.len();
         }
         let encoding = detector.guess(None, Utf8Detection::Deny);
+        // The detector does not know Mac Roman, whose letters lie where Windows has its rarer signs.
+        let count = |bytes: std::ops::RangeInclusive<u8>| sample.iter().filter(|byte| bytes.contains(byte)).count();
+        let is_mac_roman = self.old_mac
+            && [WINDOWS_1252, WINDOWS_1250].contains(&encoding)
+            && count(0x80..=0x90) + count(0x98..=0x9F) > count(0xC0..=0xFF);
+        let encoding = if is_mac_roman { MACINTOSH } else { encoding };
         Self { encoding, source: EncodingSource::Detected, is_settled: true, ..self }
     }
 
@@ -160,7 +139,7 @@ impl Format {
     }
 
     pub(super) fn label(&self) -> Label {
-        Label { encoding: self.encoding, wants_bom: false }
+        Label { encoding: self.encoding, wants_bom: false, reach: Reach::Any }
     }
 
     pub fn has_bom(&self) -> bool {

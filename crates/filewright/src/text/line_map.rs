@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 
 use super::{
     chunks::{Chunks, Mark, Source},
-    format::{Format, Label},
+    format::Format,
+    label::Label,
 };
 use crate::disk::Stat;
 

@@ -5,7 +5,8 @@ use std::{borrow::Cow, collections::HashMap, ops::Range};
 use super::{
     decoded::refuse_disguise,
     diff,
-    format::{Format, Label},
+    format::Format,
+    label::Label,
     offsets::{ByteOffsets, LineEnds},
 };
 use crate::{

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{
     arguments::request,
     reply::{Reply, TextForm},
+    shared::{named_entries, whole_file},
     text_form::{footer, numbered, size},
     tool::{
         CURSOR, ENCODING, Effect,
@@ -17,10 +18,9 @@ use crate::{
     caller::Caller,
     engine::Engine,
     error::{Error, Result},
-    limits,
     ops::{
         Continuation, EditRequest, EntryFilter, EntryType, FindRequest, FoundEntry, Occurrence, PatchRequest,
-        ReadRequest, ReadResult, Skipped, TruncationReason, WriteMode, WriteRequest,
+        ReadRequest, ReadResult, Skipped, TruncationReason,
     },
     workspace::spelling::one_line,
 };
@@ -93,16 +93,6 @@ struct Arguments {
     encoding: Option<String>,
 }
 
-/// `write_file`, which is the same in every tool set that has it.
-pub(super) fn whole_file(arguments: Value) -> Result<WriteRequest> {
-    #[derive(Deserialize)]
-    struct WholeFile {
-        path: String,
-        content: String,
-    }
-    request(arguments).map(|WholeFile { path, content }| WriteRequest::new(path, content, WriteMode::Overwrite))
-}
-
 #[derive(Serialize)]
 struct Lines {
     content: String,
@@ -165,51 +155,50 @@ impl TextForm for Names {
     }
 }
 
-/// Two searches, one for the folders and one for the rest. The cursor's first letter says which is under way.
+/// A long listing is two searches, one for the folders and one for the rest. The cursor's first letter says which is
+/// under way.
 fn list_dir(engine: &Engine, arguments: Value, caller: &dyn Caller) -> Result<Reply> {
     let Arguments { path, recursive, max_depth, cursor, .. } = request(arguments)?;
     let max_depth = Some(if recursive { max_depth.unwrap_or(3).max(1) } else { 1 });
-    let (mut entries, mut resume) = (Vec::<String>::new(), cursor.as_deref());
-    let passes = [("d", EntryFilter::Directory), ("f", EntryFilter::NotDirectory)];
-    for (letter, kind) in passes.into_iter().skip(resume.is_some_and(|cursor| cursor.starts_with('f')).into()) {
-        let cursor = resume
-            .take()
-            .map(|cursor| cursor.strip_prefix(letter).unwrap_or("?"))
-            .filter(|rest| !rest.is_empty())
-            .map(Into::into);
-        let page = engine.find(
+    let find = |kind, cursor: &str| {
+        let cursor = (!cursor.is_empty()).then(|| cursor.into());
+        engine.find(
             &FindRequest { path: path.clone(), max_depth, kind, limit: Some(500), cursor, ..FindRequest::default() },
             caller,
-        )?;
-        let prefix = format!("{}/", page.base.path);
-        let name = |entry: &FoundEntry| {
-            let name = entry.path.strip_prefix(&prefix).filter(|_| prefix != "./").unwrap_or(&entry.path);
-            match (entry.entry_type, entry.size_bytes) {
-                (EntryType::Directory, _) => format!("{name}/"),
-                (_, Some(bytes)) => format!("{name} ({})", size(bytes)),
-                (EntryType::Symlink, _) => format!("{name} (link)"),
-                _ => format!("{name} (special)"),
-            }
-        };
-        let is_file = page.base.entry_type != EntryType::Directory && kind == EntryFilter::NotDirectory;
-        let names: Vec<_> = page.entries.iter().chain(is_file.then_some(&page.base)).map(name).collect();
-        if !entries.is_empty()
-            && entries.iter().chain(&names).map(|name| name.len() + 1).sum::<usize>() > limits::PAGE_BYTES / 2
-        {
-            return Ok(Reply::new(Names {
-                entries,
-                continuation: Continuation::at(TruncationReason::SizeLimit, letter.into()),
-            }));
+        )
+    };
+    let whole =
+        cursor.is_none().then(|| find(EntryFilter::Any, "")).transpose()?.filter(|page| !page.continuation.truncated);
+    let (letter, mut page) = match (whole, cursor.as_deref().unwrap_or("d").split_at_checked(1)) {
+        (Some(page), _) => ("f", page),
+        (None, Some(("d", cursor))) => ("d", find(EntryFilter::Directory, cursor)?),
+        (None, Some(("f", cursor))) => ("f", find(EntryFilter::NotDirectory, cursor)?),
+        _ => {
+            return Err(Error::argument(
+                "`cursor` is not one that list_dir returned.",
+                "Copy it exactly, or leave it out.",
+            ));
         }
-        entries.extend(names);
-        if let Some((reason, cursor)) = page.continuation.truncation_reason.zip(page.continuation.cursor) {
-            return Ok(Reply::new(Names {
-                entries,
-                continuation: Continuation::at(reason, format!("{letter}{cursor}")),
-            }));
-        }
-    }
-    Ok(Reply::new(Names { entries, continuation: Continuation::default() }))
+    };
+    let letter = if letter == "d" && page.entries.is_empty() && !page.continuation.truncated {
+        page = find(EntryFilter::NotDirectory, "")?;
+        "f"
+    } else {
+        letter
+    };
+    page.entries.sort_by_key(|entry| entry.entry_type != EntryType::Directory);
+    let name = |(name, entry): (&str, &FoundEntry)| match (entry.entry_type, entry.size_bytes) {
+        (EntryType::Directory, _) => format!("{name}/"),
+        (_, Some(bytes)) => format!("{name} ({})", size(bytes)),
+        (EntryType::Symlink, _) => format!("{name} (link)"),
+        _ => format!("{name} (special)"),
+    };
+    let continuation = match page.continuation.truncation_reason.zip(page.continuation.cursor.as_ref()) {
+        Some((reason, cursor)) => Continuation::at(reason, format!("{letter}{cursor}")),
+        None if letter == "d" => Continuation::at(TruncationReason::ResultLimit, "f".into()),
+        None => Continuation::default(),
+    };
+    Ok(Reply::new(Names { entries: named_entries(&page).map(name).collect(), continuation }))
 }
 
 fn apply_patch(engine: &Engine, arguments: Value, caller: &dyn Caller) -> Result<Reply> {

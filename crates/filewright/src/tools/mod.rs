@@ -18,6 +18,7 @@ mod ironclaw;
 mod nexus;
 mod reference;
 mod reply;
+mod shared;
 mod standard;
 mod text_form;
 mod tool;

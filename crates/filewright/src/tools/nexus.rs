@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{
     arguments::request,
-    ironclaw::whole_file,
     reply::{Reply, TextForm},
+    shared::{named_entries, whole_file},
     text_form::footer,
     tool::{
         CURSOR, Effect,
@@ -113,15 +113,13 @@ fn list_files(engine: &Engine, arguments: Value, caller: &dyn Caller) -> Result<
     let request =
         FindRequest { max_depth: (!is_deep).then_some(1), include_ignored: !is_deep, limit: Some(1000), ..request };
     let page = engine.find(&request, caller)?;
-    let prefix = format!("{}/", page.base.path);
-    let entry = |found: &FoundEntry| Entry {
-        name: found.path.strip_prefix(&prefix).filter(|_| prefix != "./").unwrap_or(&found.path).into(),
+    let entry = |(name, found): (&str, &FoundEntry)| Entry {
+        name: name.into(),
         is_dir: found.entry_type == EntryType::Directory,
         size: found.size_bytes.unwrap_or(0),
     };
-    let itself = (page.base.entry_type != EntryType::Directory).then_some(&page.base);
     Ok(Reply::new(Entries {
-        entries: page.entries.iter().chain(itself).map(entry).collect(),
-        continuation: page.continuation,
+        entries: named_entries(&page).map(entry).collect(),
+        continuation: page.continuation.clone(),
     }))
 }

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{
     arguments::request,
-    ironclaw::whole_file,
     reply::Reply,
+    shared::whole_file,
     text_form::Listing,
     tool::{
         CURSOR, ENCODING, Effect, Param,

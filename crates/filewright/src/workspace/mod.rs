@@ -8,14 +8,17 @@ mod grants;
 mod links;
 mod near;
 mod place;
+mod policy;
 mod resolve;
+mod roots;
 pub(crate) mod spelling;
 mod state;
 
 pub(crate) use deny::DenyList;
 pub use grants::Grant;
 pub(crate) use place::{Place, Root};
-pub(crate) use resolve::{Intent, Workspace};
+pub(crate) use policy::Intent;
+pub(crate) use roots::Workspace;
 pub(crate) use state::{Shelf, State};
 
 /// How the names begin under which a commit stages files. Searches pass over them.

@@ -4,11 +4,14 @@ use std::ffi::{OsStr, OsString};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::place::Place;
+use super::{place::Place, spelling};
 use crate::error::{Code, Error};
 
 /// The existing place that a person could not tell from `place`, if there is exactly one.
 pub(super) fn look_alike(place: &Place) -> Option<Place> {
+    if place.path.to_str().is_none_or(|path| path.is_ascii() && !path.contains(' ')) {
+        return None;
+    }
     let look =
         |name: &OsStr| name.to_str().map(|name| name.replace(['\u{a0}', '\u{202f}'], " ").nfc().collect::<String>());
     place.path.iter().try_fold(place.at(""), |folder, name| {
@@ -25,6 +28,11 @@ pub(super) fn look_alike(place: &Place) -> Option<Place> {
 
 /// Suggests only names that `is_shown` lets a listing show.
 pub(super) fn not_found(place: &Place, is_shown: impl Fn(&Place) -> bool) -> Error {
+    if let Some(alike) = look_alike(place).filter(&is_shown) {
+        let message = format!("{place} does not exist, but a name that looks the same does.");
+        return Error::new(Code::PathNotFound, message, "Use the suggestion exactly as it is spelt.")
+            .with("suggestions", [spelling::in_ascii(&alike.show())]);
+    }
     let exists = |place: &Place| matches!(place.stat(), Ok(Some(_)));
     let folder = place.path.ancestors().map(|path| place.at(path)).find(exists).unwrap_or_else(|| place.at(""));
     let mut below = place.path.iter().skip(folder.path.iter().count());
@@ -42,7 +50,9 @@ pub(super) fn not_found(place: &Place, is_shown: impl Fn(&Place) -> bool) -> Err
     let near: Vec<_> =
         scored.iter().map(|(_, name)| complete(name)).filter(is_shown).take(3).map(|near| near.show()).collect();
     let message = format!("{place} does not exist.");
-    if near.is_empty() {
+    if missing.contains('*') {
+        Error::new(Code::PathNotFound, message, "A path is literal. Search with the glob, then name the files.")
+    } else if near.is_empty() {
         Error::new(Code::PathNotFound, message, format!("List {folder}, or search for the name."))
     } else {
         Error::new(Code::PathNotFound, message, "Try a suggestion, or search for the name.").with("suggestions", near)

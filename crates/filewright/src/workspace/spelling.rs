@@ -27,6 +27,11 @@ pub fn one_line(path: &str) -> Cow<'_, str> {
     escape(path, char::is_control)
 }
 
+/// Respells a path so that it can be told from its look-alikes, and typed.
+pub(super) fn in_ascii(path: &str) -> Cow<'_, str> {
+    escape(path, |c| !c.is_ascii() && c != ESCAPE)
+}
+
 fn escape(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(&needs_it) {
         return text.into();

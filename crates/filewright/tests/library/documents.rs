@@ -221,6 +221,7 @@ fn bad_documents_get_their_code() {
     for name in ["bad.ipynb", "junk.xls", "cut.docx", "cut.gz", "cut.pdf", "scan.pdf", "cut.png"] {
         site.fails("unreadable_document", "read", args!(path: name));
     }
+    site.fails("unreadable_document", "grep", args!(path: "cut.gz", query: "none"));
     site.fails("encrypted_document", "read", args!(path: "locked.pdf"));
     assert_eq!(site.ok("grep", args!(query: "none", include_documents: true))["skipped"]["unreadable"], 7);
 }

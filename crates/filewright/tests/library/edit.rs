@@ -182,3 +182,20 @@ fn parallel_edits_from_two_engines_all_land() {
     });
     site.has("f", (0..120).map(|n| format!("[{n}]\n")).collect::<String>());
 }
+
+#[test]
+fn an_encoding_for_several_files_spares_those_in_utf_8() {
+    let site = Site::with(&[("modern", "Zürich, Geneve\n"), ("plain", "Geneve\n")]);
+    site.put("legacy", b"Z\xFCrich, caf\xE9, Geneve\n");
+    site.fails(
+        "encoding_required_for_mutation",
+        "edit",
+        args!(file_glob: "*", find: "Geneve", replace: "Genève", occurrence: "all"),
+    );
+    site.ok("edit", args!(file_glob: "*", find: "Geneve", replace: "Genève", occurrence: "all", encoding: "cp1252"));
+    let edits = ["modern", "legacy"].map(|path| args!(path: path, find: "Zürich", replace: "Köln"));
+    site.ok("edit", args!(edits: edits, encoding: "cp1252"));
+    site.has("modern", "Köln, Genève\n");
+    site.has("plain", "Genève\n");
+    site.has("legacy", b"K\xF6ln, caf\xE9, Gen\xE8ve\n");
+}

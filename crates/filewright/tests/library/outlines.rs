@@ -40,6 +40,7 @@ fn a_long_outline_comes_in_pages() {
 #[cfg(feature = "outlines")]
 #[test]
 fn code() {
+    check("a.rs", "mod m {\n  cfg! {\n    fn f() {}\n  }\n}\n", &["module m 1-5", "function f 3-3"]);
     check(
         "a.rs",
         "struct A;\nimpl B for A {\n  fn f() { fn inner() {} }\n}\nconst C: u8 = 1;\n",

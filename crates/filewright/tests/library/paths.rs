@@ -210,3 +210,14 @@ fn a_forged_cursor_opens_nothing() {
         );
     }
 }
+
+#[test]
+fn a_look_alike_changes_only_once_read_or_spelt_out_and_gets_no_twin() {
+    let site = Site::with(&[("e\u{301}", "1")]);
+    let spelt =
+        site.fails("path_not_found", "write", args!(path: "é", text: "x", mode: "append"))["suggestions"][0].take();
+    site.ok("edit", args!(path: spelt, find: "1", replace: "2"));
+    site.text("é");
+    site.ok("write", args!(path: "é", text: "3", mode: "append"));
+    site.has("e\u{301}", "23");
+}

@@ -56,6 +56,7 @@ fn encodings_are_told_and_reported() {
         (encoded(encoding_rs::SHIFT_JIS, JAPANESE), JAPANESE, "shift_jis", "detected"),
         (encoded(encoding_rs::WINDOWS_1252, french), french, "windows-1252", "detected"),
         (["é ü ñ ".as_bytes(), b"\xE2\x82\n"].concat(), "é ü ñ \u{FFFD}\n", "utf-8", "utf8"),
+        (b"Jos\x8E M\x9Fller, Besan\x8Don\r".to_vec(), "José Müller, Besançon\n", "macintosh", "detected"),
         (b"10%\r99%\n".to_vec(), "10%\r99%\n", "utf-8", "utf8"),
     ] {
         site.put("f", bytes);

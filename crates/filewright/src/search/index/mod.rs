@@ -7,7 +7,8 @@ mod builder;
 mod fresh;
 mod signature;
 mod store;
-#[cfg(all(test, target_os = "linux", feature = "linux"))]
+#[cfg(test)]
+#[cfg(all(target_os = "linux", feature = "linux"))]
 mod tests;
 
 use std::{

@@ -1,0 +1,59 @@
+//! The `encoding` argument.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::{Error, Result};
+
+/// An encoding that a caller named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label {
+    pub(super) encoding: &'static Encoding,
+    pub(super) wants_bom: bool,
+    pub(super) reach: Reach,
+}
+
+/// Which files a label speaks for. A call on several files names the encoding of some, and must not spoil the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Any,
+    /// Those that are not plainly UTF-8.
+    AllButUtf8,
+    /// Those whose encoding would be a guess.
+    Guessed,
+}
+
+impl Label {
+    pub const UTF_8: Self = Self { encoding: UTF_8, wants_bom: false, reach: Reach::Any };
+
+    pub fn reaching(self, reach: Reach) -> Self {
+        Self { reach, ..self }
+    }
+
+    pub fn is_utf_16(self) -> bool {
+        self.encoding == UTF_16LE || self.encoding == UTF_16BE
+    }
+
+    /// Takes the WHATWG labels, and Python's spellings of them.
+    pub fn parse(name: Option<&str>) -> Result<Option<Self>> {
+        let Some(name) = name else { return Ok(None) };
+        let dashed = name.trim().to_ascii_lowercase().replace('_', "-");
+        let label = match dashed.as_str() {
+            "utf-8-sig" | "utf-8-bom" => return Ok(Some(Self { encoding: UTF_8, wants_bom: true, reach: Reach::Any })),
+            "utf-16-le" | "utf16le" | "utf16" => "utf-16le",
+            "utf-16-be" | "utf16be" => "utf-16be",
+            "cp932" => "shift_jis",
+            "cp936" => "gbk",
+            "cp949" => "euc-kr",
+            "mac-roman" | "macroman" => "macintosh",
+            other => other,
+        };
+        let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+        let encoding =
+            known(name).or_else(|| known(label)).or_else(|| known(&label.replace('-', ""))).ok_or_else(|| {
+                let message = format!("`encoding` is {:?}, which is not a known encoding.", super::clip(name, 40));
+                Error::argument(message, "Use a name such as utf-8, utf-16le, windows-1252 or shift_jis.")
+            })?;
+        // UTF-16 without its mark would read back as a binary file.
+        Ok(Some(Self { encoding, wants_bom: encoding == UTF_16LE || encoding == UTF_16BE, reach: Reach::Any }))
+    }
+}
