@@ -66,7 +66,7 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// Returns the bytes that history now holds for the change.
     fn run(&self, method: Method, id: &str) -> std::result::Result<u64, Failure> {
-        let (plan, first) = (self.plan, self.plan.places().next().cloned());
+        let (plan, first) = (self.plan, self.plan.actions.first().map(|action| action.place.clone()));
         let history = self
             .state
             .shelf(Shelf::Kept)

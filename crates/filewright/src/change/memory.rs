@@ -1,6 +1,6 @@
 //! What this process has shown of each file, so that a model cannot act on an old picture of it.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use parking_lot::Mutex;
 
@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(crate) struct Memory(Mutex<HashMap<PathBuf, Picture>>);
+pub(crate) struct Memory(Mutex<BTreeMap<PathBuf, Picture>>);
 
 struct Picture {
     /// The file's revision after our last read or change.
@@ -51,6 +51,21 @@ impl Memory {
                 .min(),
         };
         pictures.insert(place.absolute(), picture);
+    }
+
+    /// What was seen of a file, or of those in a folder, goes with it.
+    pub fn note_move(&self, from: &Place, to: &Place) {
+        let (mut pictures, from) = (self.0.lock(), from.absolute());
+        let moved: Vec<_> = pictures
+            .range(from.clone()..)
+            .map_while(|(path, _)| path.strip_prefix(&from).ok())
+            .map(PathBuf::from)
+            .collect();
+        for below in moved {
+            if let Some(picture) = pictures.remove(&from.join(&below)) {
+                pictures.insert(to.join(&below).absolute(), picture);
+            }
+        }
     }
 
     /// After our own change that put another file at `place`, or none. `revision` gives the new one.

@@ -128,11 +128,10 @@ impl<'w> Plan<'w> {
         self.actions.is_empty()
     }
 
-    /// Every place that the plan fills or vacates.
-    pub fn places(&self) -> impl Iterator<Item = &Place> {
-        self.actions.iter().flat_map(|action| {
-            let from = if let Effect::Rename { from, .. } = &action.effect { Some(from) } else { None };
-            from.into_iter().chain([&action.place])
+    /// Each action's place, and for a rename the place that it leaves.
+    pub fn destinations(&self) -> impl Iterator<Item = (Option<&Place>, &Place)> {
+        self.actions.iter().map(|action| {
+            (if let Effect::Rename { from, .. } = &action.effect { Some(from) } else { None }, &action.place)
         })
     }
 
@@ -249,6 +248,18 @@ impl<'w> Plan<'w> {
         {
             return Err(twice(&place));
         }
+        let is_same_file = |action: &&Action| matches!(&action.effect, Effect::Write { found: other, .. } if other.is_same_entry(&found));
+        match (found.links > 1).then(|| self.actions.iter().find(is_same_file)).flatten() {
+            Some(Action { effect: Effect::Write { hash: other, .. }, .. }) if *other == hash => return Ok(()),
+            Some(twin) => {
+                let message = format!(
+                    "{place} and {} are hard links to one file, and this call changes them differently.",
+                    twin.place
+                );
+                return Err(Error::argument(message, "Make all the changes under one of the names."));
+            }
+            None => {}
+        }
         self.push(place, Effect::Write { found, offset, bytes, mode, hash });
         Ok(())
     }
@@ -256,6 +267,25 @@ impl<'w> Plan<'w> {
     /// Returns what is in it, in words.
     pub fn remove(&mut self, place: Place, found: Existing) -> Result<String> {
         // What is removed must be as it is on disk now, or it could not be shown, kept and brought back as one.
+        self.require_untouched(&place, &found)?;
+        let measure = found.origin.spot().and_then(|spot| tree::measure(&spot, false)).about(&place)?;
+        let contents = super::question::contents(&found.stat, &measure);
+        self.push(place, Effect::Remove(found, Box::new(measure)));
+        Ok(contents)
+    }
+
+    pub fn rename(&mut self, from: Place, found: Existing, to: Place) -> Result<()> {
+        if found.stat.is_dir() && self.workspace.deny.is_positional {
+            // The deny rules are checked against the disk, which does not show the earlier actions.
+            self.require_untouched(&from, &found)?;
+            self.workspace.check_relocation(&found.origin, &to)?;
+        }
+        self.touched.entry(from.absolute()).or_default().push(self.actions.len());
+        self.push(to, Effect::Rename { from, found });
+        Ok(())
+    }
+
+    fn require_untouched(&self, place: &Place, found: &Existing) -> Result<()> {
         let has_changes_inside = |path: PathBuf| {
             self.touched
                 .range((Bound::Excluded(path.clone()), Bound::Unbounded))
@@ -263,17 +293,10 @@ impl<'w> Plan<'w> {
                 .is_some_and(|(next, _)| next.starts_with(path))
         };
         if has_changes_inside(place.absolute()) || has_changes_inside(found.origin.absolute()) {
-            return Err(twice(&place));
+            Err(twice(place))
+        } else {
+            Ok(())
         }
-        let measure = found.origin.spot().and_then(|spot| tree::measure(&spot, false)).about(&place)?;
-        let contents = super::question::contents(&found.stat, &measure);
-        self.push(place, Effect::Remove(found, Box::new(measure)));
-        Ok(contents)
-    }
-
-    pub fn rename(&mut self, from: Place, found: Existing, to: Place) {
-        self.touched.entry(from.absolute()).or_default().push(self.actions.len());
-        self.push(to, Effect::Rename { from, found });
     }
 
     /// Has a person confirm the removal of `place`, in these words.

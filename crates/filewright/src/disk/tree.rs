@@ -69,7 +69,9 @@ pub(crate) fn measure(spot: &Spot, to_copy: bool) -> io::Result<Measure> {
             measure.sample.push(path.to_owned());
         }
         measure.stamp.update(path.as_os_str().as_encoded_bytes());
-        for fact in [stat.size, stat.inode, stat.modified as u64, stat.changed as u64] {
+        // Moving one name of a file counts as a change to it under the others.
+        let changed = if stat.kind == Kind::File && stat.links > 1 { 0 } else { stat.changed };
+        for fact in [stat.size, stat.inode, stat.modified as u64, changed as u64] {
             measure.stamp.update(&fact.to_le_bytes());
         }
         match () {

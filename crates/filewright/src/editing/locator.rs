@@ -87,7 +87,7 @@ impl<'t> Locator<'t> {
     /// What to write at `hit` in place of `sought`.
     pub(super) fn fit<'r>(&self, sought: &str, hit: &Hit, replacement: &'r str) -> Result<Cow<'r, str>, Error> {
         let Some(slip) = &hit.slip else { return Ok(replacement.into()) };
-        self.pair(sought, hit.range.clone()).fit(slip, replacement).map(Cow::Owned).ok_or_else(|| {
+        self.pair(sought, hit.range.clone()).fit(slip, replacement, self.text).map(Cow::Owned).ok_or_else(|| {
             let message = format!(
                 "Line {} has the text with other indentation, and the replacement cannot be fitted to that.",
                 self.line_of(hit.range.start)

@@ -34,10 +34,16 @@ pub(crate) struct Hunk {
 }
 
 impl Hunk {
+    /// `@@ -0,0`, which is how `diff -N` adds a file.
+    pub fn fills_empty_file(&self) -> bool {
+        self.line == Some(0) && self.old.is_empty()
+    }
+
     pub(super) fn add(&mut self, sign: char, text: &str, last_sign: char) {
         if sign == '\\' {
             self.is_at_end = true;
-            self.ends_with_newline = Some(last_sign == '-' && self.ends_with_newline.is_none());
+            // After context it names no change.
+            self.ends_with_newline = (last_sign != ' ').then_some(last_sign == '-' && self.ends_with_newline.is_none());
             return;
         }
         for (side, other_sign) in [(&mut self.old, '+'), (&mut self.new, '-')] {

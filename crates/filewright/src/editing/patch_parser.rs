@@ -17,14 +17,23 @@ struct Parser<'a> {
     in_git_header: bool,
     is_envelope: bool,
     has_crlf_itself: bool,
+    /// No blank line has come since a hunk ended, so a line with a sign is a part of it and not prose.
+    follows_hunk: bool,
 }
 
 pub(crate) fn parse_patch(patch: &str) -> Result<Vec<FilePatch>> {
     let lines: Vec<_> = patch.trim_start_matches('\u{feff}').split_terminator('\n').collect();
     let has_crlf_itself =
         lines.iter().find(|line| line.starts_with(['*', '@', '-'])).is_some_and(|line| line.ends_with('\r'));
-    let mut parser =
-        Parser { lines, at: 0, files: Vec::new(), in_git_header: false, is_envelope: false, has_crlf_itself };
+    let mut parser = Parser {
+        lines,
+        at: 0,
+        files: Vec::new(),
+        in_git_header: false,
+        is_envelope: false,
+        has_crlf_itself,
+        follows_hunk: false,
+    };
     while let Some(line) = parser.line(parser.at) {
         parser.read(line).map_err(|error| {
             error.within(format_args!("Line {} of the patch", parser.at.min(parser.lines.len() - 1) + 1))
@@ -63,20 +72,22 @@ impl<'a> Parser<'a> {
             let (old, new) = git_names(names);
             self.files.push(FilePatch { old, new, ..FilePatch::default() });
             self.in_git_header = true;
-        } else if self.is_file_header(self.at) && !self.is_envelope
-            || self.is_file_header(self.at) && self.looks_like_names(self.at)
-        {
+        } else if self.is_file_header(self.at) && (!self.is_envelope || self.is_boundary(self.at)) {
             self.file_header();
         } else if line.starts_with("@@") || self.begins_bare_hunk(line) {
             self.in_git_header = false;
             let hunk = self.hunk()?;
             self.file().hunks.push(hunk);
+            self.follows_hunk = true;
             return Ok(());
         } else if self.in_git_header {
             self.git_attribute(line)?;
+        } else if self.follows_hunk && line.starts_with(['+', '-']) && line != "-- " {
+            return Err(invalid("It belongs to no hunk. A context line before it may lack its leading space."));
         } else if line.starts_with("Binary files ") && line.ends_with(" differ") {
             return Err(invalid("Binary files cannot be patched."));
         }
+        self.follows_hunk &= !line.trim().is_empty();
         self.at += 1;
         Ok(())
     }
@@ -155,7 +166,10 @@ impl<'a> Parser<'a> {
 
     fn file_header(&mut self) {
         let (old, new) = self.header_names(self.at);
-        let is_named = std::mem::take(&mut self.in_git_header) || self.is_envelope && self.file().hunks.is_empty();
+        let is_same =
+            self.files.last().is_some_and(|file| file.old == old || file.new == new || file.is_rename || file.is_copy);
+        let is_named =
+            std::mem::take(&mut self.in_git_header) && is_same || self.is_envelope && self.file().hunks.is_empty();
         if !is_named {
             self.files.push(FilePatch::default());
         }
@@ -228,7 +242,22 @@ impl<'a> Parser<'a> {
                 && (self.looks_like_names(at) || self.line(at + 2).is_some_and(|line| line.starts_with("@@")))
         };
         self.line(at).is_none_or(|line| {
-            ["@@", "diff ", "*** ", "```", "~~~", "Index: "].iter().any(|start| line.starts_with(start)) || is_header()
+            [
+                "@@",
+                "diff -",
+                "*** Begin",
+                "*** End",
+                "*** Add",
+                "*** Update",
+                "*** Delete",
+                "*** Move",
+                "```",
+                "~~~",
+                "Index: ",
+            ]
+            .iter()
+            .any(|start| line.starts_with(start))
+                || is_header()
         })
     }
 
@@ -247,7 +276,14 @@ impl<'a> Parser<'a> {
         }
         let is_signature = self.line(at) == Some("-- ")
             && self.line(at + 1).is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
-        let is_prose = self.line(at).is_some_and(|line| line.starts_with("Only in ") || line.starts_with("From "));
+        let rest = || (at..).take_while(|&at| !self.is_boundary(at)).filter_map(|at| self.line(at));
+        let is_prose_line = |line: &str| {
+            !line.starts_with([' ', '+', '-'])
+                || line.strip_prefix("- ").is_some_and(|item| item.starts_with(|c: char| !c.is_whitespace()))
+        };
+        let begins_prose = self.line(at) == Some("")
+            && rest().find(|line| !line.is_empty()).is_some_and(|line| line.starts_with(char::is_alphabetic));
+        let is_prose = begins_prose && rest().all(is_prose_line);
         (is_signature || is_prose || self.end_from(at) == at).then_some(at)
     }
 

@@ -89,6 +89,12 @@ impl Replacement<'_> {
         self.find.is_none().then(|| self.start_line.max(self.end_line)).flatten()
     }
 
+    /// Where numbers change, if this replaces lines by more or fewer.
+    pub fn first_shifted_line(&self) -> Option<u64> {
+        let first = self.start_line.filter(|_| self.find.is_none())?;
+        (self.end_line.unwrap_or(first) - (first - 1) != self.replace.lines().count() as u64).then_some(first)
+    }
+
     /// A last line with no line end counts as having one.
     fn of_lines(&self, locator: &Locator) -> Result<Splice<'_>> {
         let (first, count) = (self.start_line.unwrap_or(1), locator.line_count());

@@ -1,5 +1,7 @@
 //! The mistakes that can be explained, and how a replacement is fitted to the file once one is.
 
+use std::cell::LazyCell;
+
 use super::folded::{is_blank, straighten};
 use crate::text::diff;
 
@@ -117,9 +119,10 @@ impl<'a> Pair<'a> {
     }
 
     /// `replacement` as it would have been written without the slip. `None` if that cannot be told.
-    pub fn fit(&self, slip: &Slip, replacement: &str) -> Option<String> {
+    pub fn fit(&self, slip: &Slip, replacement: &str, file: &str) -> Option<String> {
         let new: Vec<_> = replacement.split('\n').collect();
         let (mut lines, mut from, aligned) = (Vec::new(), 0, aligned_lines(&new));
+        let aligns_with_spaces = LazyCell::new(|| file.contains("\t  "));
         for (removed, added) in diff::between(&self.sought, &new) {
             lines.extend(self.found[from..removed.start].iter().map(|line| (*line).to_owned()));
             for (offset, at) in added.clone().enumerate() {
@@ -132,7 +135,13 @@ impl<'a> Pair<'a> {
                 let old = olds.into_iter().flatten().find(is_version);
                 let keeps_indent = old.is_some_and(|old| split_indent(self.sought[old]).0 == split_indent(new[at]).0);
                 // Tabs indent and spaces align, and how much of an aligned line's width is which cannot be told.
-                if matches!(slip, Slip::Tabs(_)) && !keeps_indent && aligned[at] && new[at].starts_with("  ") {
+                let is_doubtful =
+                    |tab: usize| !split_indent(new[at]).0.len().is_multiple_of(tab) || *aligns_with_spaces;
+                if !keeps_indent
+                    && aligned[at]
+                    && new[at].starts_with("  ")
+                    && matches!(slip, Slip::Tabs(tab) if is_doubtful(*tab))
+                {
                     return None;
                 }
                 lines.push(self.fit_line(slip, new[at], old, at > 0 || self.starts_line)?);

@@ -122,8 +122,11 @@ impl Engine {
             revision = new;
         }
         let with_text: std::collections::HashSet<_> = plan.texts.iter().map(|text| &text.place.path).collect();
-        for place in plan.places().filter(|place| !with_text.contains(&place.path)) {
-            self.memory.note_replacement(place, || self.revision_on_disk(place));
+        for (from, place) in plan.destinations().filter(|(_, place)| !with_text.contains(&place.path)) {
+            match from {
+                Some(from) => self.memory.note_move(from, place),
+                None => self.memory.note_replacement(place, || self.revision_on_disk(place)),
+            }
         }
         revision.filter(|_| plan.texts.len() == 1)
     }

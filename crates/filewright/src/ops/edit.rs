@@ -345,6 +345,7 @@ impl Engine {
                 file.revise(after).shown_as(&self.mask_for(place, text), &self.mask_for(place, &cells))
             }
         };
+        let revised = revised.shifted_from(replacements.iter().filter_map(|it| it.first_shifted_line()).min());
         Ok(EditedFile { revised, count, slip, revision: file.revision })
     }
 

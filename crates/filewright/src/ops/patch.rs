@@ -94,11 +94,18 @@ impl Engine {
             && !patch.is_copy
             && (!patch.is_rename || patch.old == patch.new);
         if is_in_place {
-            // With two names, as from `diff x.orig x` or `diff x x.new`, the one that exists is meant.
-            let exists = |place: &Place| matches!(place.stat(), Ok(Some(_)));
-            let new = resolve(&patch.new, Intent::Edit).ok().flatten().filter(exists);
-            let place =
-                new.map_or_else(|| self.resolve_text(patch.old.as_deref().unwrap_or_default(), Intent::Edit), Ok)?;
+            // Of two names, as from `diff x.orig x`, the one that exists is meant. Models also write `a/` on both sides.
+            let old = patch.old.as_deref().unwrap_or_default();
+            let names =
+                [patch.new.as_deref(), Some(old), old.strip_prefix("a/"), old.strip_prefix("b/")].into_iter().flatten();
+            let existing = names
+                .filter_map(|name| self.resolve_text(name, Intent::Edit).ok())
+                .find(|place| matches!(place.stat(), Ok(Some(_))));
+            let place = existing.map_or_else(|| self.resolve_text(old, Intent::Edit), Ok)?;
+            if matches!(&patch.hunks[..], [hunk] if hunk.fills_empty_file()) && place.stat()?.is_none() {
+                plan.ensure_parent(&place, true)?;
+                return self.added_file(&place, patch, label)?.plan(plan).map(|()| None);
+            }
             let (revised, slip) = revise(&self.load_text(&place, label)?, patch)?;
             return revised.plan(plan).map(|()| slip);
         }
@@ -126,7 +133,7 @@ impl Engine {
         let revised = text.as_ref().map(|text| revise(text, patch)).transpose()?;
         let slip = revised.as_ref().and_then(|(_, slip)| *slip);
         match (old.clone().zip(found.clone()), new, revised) {
-            (Some((old, _)), None, Some((rest, _))) if rest.size() > 3 => {
+            (Some((old, _)), None, Some((rest, _))) if rest.has_text => {
                 let message = format!("The patch deletes {old}, but the file has more than the lines it removes.");
                 return Err(Error::new(Code::NoMatches, message, "Read the file again."));
             }
@@ -140,7 +147,7 @@ impl Engine {
             }
             (Some((old, found)), Some(new), None) => {
                 plan.add_diff(Some(&old), Some(&new), &Diff::default());
-                plan.rename(old, found, new);
+                plan.rename(old, found, new)?;
             }
             (moved, Some(new), Some((revised, _))) => {
                 revised.plan_at(Some(&new), plan)?;
@@ -218,7 +225,7 @@ fn by_file(mut sections: Vec<FilePatch>, path: Option<&str>) -> Result<Vec<FileP
             .old
             .clone()
             .filter(|_| section.old == section.new)
-            .map(|name| *updated.entry(name).or_insert(files.len()))
+            .map(|name| *updated.entry(name.trim_start_matches("./").to_owned()).or_insert(files.len()))
         {
             Some(earlier) if earlier < files.len() => files[earlier].hunks.extend(section.hunks),
             _ => files.push(section),

@@ -66,10 +66,7 @@ impl Engine {
                     request.overwrite,
                     request.create_parent,
                 )?;
-                if found.stat.is_dir() {
-                    self.workspace.check_relocation(&found.origin, &to)?;
-                }
-                plan.rename(from, found, to);
+                plan.rename(from, found, to)?;
             }
             Ok(())
         });

@@ -31,6 +31,7 @@ pub(super) struct Revised {
     hash: blake3::Hash,
     diff: Diff,
     is_unchanged: bool,
+    pub has_text: bool,
     pub is_executable: Option<bool>,
 }
 
@@ -145,6 +146,7 @@ impl Revised {
         Self {
             place: place.clone(),
             old,
+            has_text: !after.text().is_empty(),
             bytes: after.into_bytes(),
             hash,
             diff,
@@ -156,6 +158,12 @@ impl Revised {
     /// For a notebook, whose lines a model knows from its cells and not from its JSON.
     pub fn shown_as(self, old_text: &str, new_text: &str) -> Self {
         Self { diff: Diff::new(old_text, new_text, Self::DIFF_BYTES), ..self }
+    }
+
+    /// Among equal lines a diff may place a shift later than the caller knows it to be.
+    pub fn shifted_from(mut self, line: Option<u64>) -> Self {
+        self.diff.shifted_from = self.diff.shifted_from.into_iter().chain(line).min();
+        self
     }
 
     pub fn size(&self) -> u64 {

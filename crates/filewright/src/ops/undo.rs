@@ -139,10 +139,7 @@ impl Engine {
                     found.origin.spot().and_then(|spot| tree::shallow_digest(&spot)).about(&place)
                 })?;
                 make_room(plan, &from)?;
-                if found.stat.is_dir() {
-                    self.workspace.check_relocation(&found.origin, &from)?;
-                }
-                plan.rename(place, found, from);
+                plan.rename(place, found, from)?;
             }
             Step::Replace { .. } | Step::Rewrite { .. } => {
                 let kept = history.kept(&kept_name)?;

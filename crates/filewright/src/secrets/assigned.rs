@@ -36,6 +36,7 @@ const DESCRIPTIONS: &[&str] = &[
     "digest",
     "checksum",
     "fingerprint",
+    "commit",
     "name",
     "url",
     "uri",
@@ -71,16 +72,25 @@ pub(super) fn value(text: &[u8], anchor: usize) -> Option<Secret> {
     }
     let name_start = anchor - text[..anchor].iter().rev().take(48).take_while(in_name).count();
     let kind = kind_of(&text[name_start..name_end])?;
-    let shortest = if kind == "password" { 8 } else { 12 } + if closer.is_some() { 0 } else { 4 };
+    let is_parameter = text[..name_start].last().is_some_and(|byte| b"?&;".contains(byte)) && text[name_end] == b'=';
+    let shortest = if kind == "password" { 8 } else { 12 } + if closer.is_some() || is_parameter { 0 } else { 4 };
+    // A bare `token` that is a UUID is nearly always an identifier.
+    let is_uuid = value.len() == 36 && [8, 13, 18, 23].iter().all(|&at| value[at] == b'-');
+    if is_uuid && text[name_start..name_end].eq_ignore_ascii_case(b"token") {
+        return None;
+    }
     let is_location =
         value.starts_with(b"./") || value.starts_with(b"~/") || memchr::memmem::find(value, b"://").is_some();
-    let is_secret =
-        value.len() >= shortest && value.is_ascii() && !is_location && !is_placeholder(value) && looks_random(value);
+    let is_secret = value.len() >= shortest
+        && value.is_ascii()
+        && !is_location
+        && !is_placeholder(value)
+        && (looks_random(value) || is_parameter && kind == "password");
     // In `token: Type,` and `key = NAME;` it is code that goes on. A connection string has no space before a value.
     let is_statement = text[start - 1] == b' ' && rest.get(length).is_some_and(|next| b",;<>)]}".contains(next));
     (is_secret
         && !is_label(&text[name_start..name_end], value)
-        && (closer.is_some() || !is_statement && !is_code(value)))
+        && (closer.is_some() || is_parameter && kind == "password" || !is_statement && !is_code(value)))
     .then(|| Secret { range: start..start + value.len(), kind })
 }
 

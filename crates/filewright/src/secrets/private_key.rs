@@ -49,11 +49,17 @@ pub(super) fn body(text: &[u8], anchor: usize, found: &mut Vec<Secret>) {
     let reach = &text[start..text.len().min(start + LONGEST_KEY)];
     let end = footer(reach);
     let body = &reach[..end.unwrap_or(reach.len())];
+    // With nothing else between header and footer, even short lines are the key's.
+    let is_bare = end.is_some()
+        && body.len() >= 64
+        && body.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-\r\n ".contains(byte))
+        && looks_random(body);
     let mut last: Option<Range<usize>> = None;
     for run in runs(body) {
         let bytes = &body[run.clone()];
         let since = run.start - last.as_ref().map_or(0, |last| last.end);
         let belongs = match last {
+            _ if is_bare => true,
             // Headers such as `DEK-Info` come first.
             None if since > 400 => break,
             None => {

@@ -31,7 +31,8 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let holds = |part: &str| memchr::memmem::find(value, part.as_bytes()).is_some();
     match value {
         [b'$', name @ ..] if name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_') => {
-            !looks_random(name)
+            let has = |class: fn(&u8) -> bool| name.iter().any(class);
+            !(has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit))
         }
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] | [b'%', _] | [b'%', b'(', ..] => {
             true

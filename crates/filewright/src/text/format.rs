@@ -39,6 +39,8 @@ pub(crate) struct Format {
     pub(super) old_mac: bool,
     /// False while all has been ASCII.
     pub(super) is_settled: bool,
+    /// The last character that may be written.
+    pub(super) highest: char,
 }
 
 impl Label {
@@ -66,7 +68,14 @@ impl Format {
             (None, Some(label)) => (label.encoding, EncodingSource::Explicit, 0),
             (None, None) => (UTF_8, EncodingSource::Utf8, 0),
         };
-        let format = Self { encoding, source, bom_length, old_mac: false, is_settled: source != EncodingSource::Utf8 };
+        let format = Self {
+            encoding,
+            source,
+            bom_length,
+            old_mac: false,
+            is_settled: source != EncodingSource::Utf8,
+            highest: label.filter(|_| bom_length == 0).map_or(char::MAX, |label| label.highest),
+        };
         let units = format.units(&head[..head.len().min(HEAD)], true);
         let cut_short = usize::from(head.len() >= HEAD);
         let old_mac = memchr(b'\n', &units).is_none() && memchr(b'\r', &units[..units.len() - cut_short]).is_some();
@@ -93,6 +102,7 @@ impl Format {
             bom_length,
             old_mac: false,
             is_settled: true,
+            highest: label.highest,
         }
     }
 
@@ -139,7 +149,7 @@ impl Format {
     }
 
     pub(super) fn label(&self) -> Label {
-        Label { encoding: self.encoding, wants_bom: false, reach: Reach::Any }
+        Label { encoding: self.encoding, wants_bom: false, reach: Reach::Any, highest: self.highest }
     }
 
     pub fn has_bom(&self) -> bool {
@@ -220,12 +230,13 @@ impl Format {
             return Ok(text.encode_utf16().flat_map(write).collect());
         }
         // The encoder replaces what it lacks without a word, so only the way back shows a loss.
-        let survives = |text: &str| self.decode(&self.encoding.encode(text).0) == text;
+        let survives =
+            |text: &str| text.chars().all(|c| c <= self.highest) && self.decode(&self.encoding.encode(text).0) == text;
         if survives(text) {
             return Ok(self.encoding.encode(text).0);
         }
         let lost = text.chars().find(|c| !c.is_ascii() && !survives(c.encode_utf8(&mut [0; 4]))).unwrap_or('\u{1b}');
-        let message = format!("{} cannot hold {lost:?} (U+{:04X}).", self.name(), lost as u32);
+        let message = format!("The encoding cannot hold {lost:?} (U+{:04X}).", lost as u32);
         Err(Error::new(Code::TextNotRepresentable, message, "Use other characters, or overwrite the file as UTF-8."))
     }
 

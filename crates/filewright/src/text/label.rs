@@ -10,6 +10,8 @@ pub(crate) struct Label {
     pub(super) encoding: &'static Encoding,
     pub(super) wants_bom: bool,
     pub(super) reach: Reach,
+    /// The web reads ASCII and Latin-1 as windows-1252. Whoever names them wants none of its further characters written.
+    pub(super) highest: char,
 }
 
 /// Which files a label speaks for. A call on several files names the encoding of some, and must not spoil the others.
@@ -23,7 +25,7 @@ pub(crate) enum Reach {
 }
 
 impl Label {
-    pub const UTF_8: Self = Self { encoding: UTF_8, wants_bom: false, reach: Reach::Any };
+    pub const UTF_8: Self = Self { encoding: UTF_8, wants_bom: false, reach: Reach::Any, highest: char::MAX };
 
     pub fn reaching(self, reach: Reach) -> Self {
         Self { reach, ..self }
@@ -38,7 +40,9 @@ impl Label {
         let Some(name) = name else { return Ok(None) };
         let dashed = name.trim().to_ascii_lowercase().replace('_', "-");
         let label = match dashed.as_str() {
-            "utf-8-sig" | "utf-8-bom" => return Ok(Some(Self { encoding: UTF_8, wants_bom: true, reach: Reach::Any })),
+            "utf-8-sig" | "utf-8-bom" => {
+                return Ok(Some(Self { encoding: UTF_8, wants_bom: true, reach: Reach::Any, highest: char::MAX }));
+            }
             "utf-16-le" | "utf16le" | "utf16" => "utf-16le",
             "utf-16-be" | "utf16be" => "utf-16be",
             "cp932" => "shift_jis",
@@ -53,7 +57,12 @@ impl Label {
                 let message = format!("`encoding` is {:?}, which is not a known encoding.", super::clip(name, 40));
                 Error::argument(message, "Use a name such as utf-8, utf-16le, windows-1252 or shift_jis.")
             })?;
+        let highest = match () {
+            () if encoding != encoding_rs::WINDOWS_1252 || label.contains("1252") => char::MAX,
+            () if label.contains("ascii") => '\x7F',
+            () => '\u{FF}',
+        };
         // UTF-16 without its mark would read back as a binary file.
-        Ok(Some(Self { encoding, wants_bom: encoding == UTF_16LE || encoding == UTF_16BE, reach: Reach::Any }))
+        Ok(Some(Self { encoding, wants_bom: encoding == UTF_16LE || encoding == UTF_16BE, reach: Reach::Any, highest }))
     }
 }

@@ -142,6 +142,14 @@ impl<'m> View<'m> {
                     let line_end = line_end.unwrap_or_else(|| line_ends.at(start - usize::from(joins_line_before)));
                     text = text.replace('\n', line_end).into();
                 }
+                if text.contains(char::REPLACEMENT_CHARACTER)
+                    && self.format.is_utf_8()
+                    && matches!(decoded, Cow::Owned(_))
+                {
+                    let message =
+                        "In this file U+FFFD stands for stray bytes, which cannot be moved or written as text.";
+                    return Err(Error::new(Code::TextNotRepresentable, message, "Change the text around them."));
+                }
                 bytes.extend_from_slice(body.get(copied..offsets.offset(start)).unwrap_or_default());
                 bytes.extend_from_slice(&self.format.encode(&text)?);
                 copied = offsets.offset(line_ends.offset(hidden.start + removed.end));

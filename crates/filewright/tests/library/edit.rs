@@ -199,3 +199,34 @@ fn an_encoding_for_several_files_spares_those_in_utf_8() {
     site.has("plain", "Genève\n");
     site.has("legacy", b"K\xF6ln, caf\xE9, Gen\xE8ve\n");
 }
+
+#[test]
+fn old_line_numbers_are_refused_among_equal_lines_and_after_a_move() {
+    let site = Site::with(&[("f", "a\n\nc\n\nc\n\nd\n"), ("d/g", "1\n")]);
+    site.ok("edit", args!(path: "f", replace: "", start_line: 2, end_line: 3));
+    site.fails("file_changed", "edit", args!(path: "f", replace: "x", start_line: 3));
+    site.text("d/g");
+    site.put("d/g", "mine\n1\n");
+    site.ok("move", args!(source: "d", destination: "e"));
+    site.fails("file_changed", "edit", args!(path: "e/g", replace: "x", start_line: 1));
+}
+
+#[test]
+fn what_cannot_be_written_faithfully_is_refused() {
+    let site = Site::with(&[("aligned", "\tf(a,\n\t  b);\n\tg();\n"), ("ascii", "x")]);
+    site.put("stray", b"\xC3\xA9\xC3\xA9\na\xFFb\nc\n");
+    site.fails("no_matches", "edit", args!(path: "aligned", find: "    g();", replace: "    abc(1,\n        2);"));
+    check(b"\tg()\n", args!(find: "    g()", replace: "    abc(1,\n        2)"), b"\tabc(1,\n\t\t2)\n");
+    site.fails(
+        "text_not_representable",
+        "edit",
+        args!(path: "stray", find: "(a.b)\n(c)", replace: "$2 $1", regex: true),
+    );
+    for (text, encoding) in [("é", "ascii"), ("€", "iso-8859-1")] {
+        site.fails(
+            "text_not_representable",
+            "edit",
+            args!(path: "ascii", find: "x", replace: text, encoding: encoding),
+        );
+    }
+}

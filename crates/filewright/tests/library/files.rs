@@ -104,3 +104,18 @@ fn moves_and_deletes_work_across_file_systems() {
     (0..2).for_each(|_| _ = site.ok("undo", args!()));
     assert_eq!((site.tree(), snapshot(far.path()).len()), (before, 0));
 }
+
+#[test]
+fn two_names_of_one_file_in_one_call() {
+    let mut site = Site::with(&[("a", "x y")]);
+    fs::hard_link(site.path("a"), site.path("b")).unwrap();
+    site.person.answer = Answer::Yes;
+    site.fails(
+        "invalid_argument",
+        "edit",
+        args!(edits: [args!(path: "a", find: "x", replace: ""), args!(path: "b", find: "y", replace: "")]),
+    );
+    site.ok("edit", args!(file_glob: "*", find: "x", replace: "xx", occurrence: "all"));
+    site.has("b", "xx y");
+    site.ok("delete", args!(paths: ["a", "b"]));
+}

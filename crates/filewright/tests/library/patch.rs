@@ -26,6 +26,9 @@ fn hunks_are_placed_by_content() {
         ("\u{feff}a\n", "@@ -1 +1 @@\n-\u{feff}a\n+\u{feff}b\n", "\u{feff}b\n"),
         ("if x:\n\ta\n\tb\n", "@@\n     a\n-    b\n+    c\n", "if x:\n\ta\n\tc\n"),
         ("a\nb\n", "Here it is:\n\n```diff\n@@ ... @@\na\n-b\n+B\n```\n\n- It changes b.\n", "a\nB\n"),
+        ("a\ndiff = 1\nc\n", "@@ -1,3 +1,3 @@\n-a\n+A\ndiff = 1\n-c\n+C\n", "A\ndiff = 1\nC\n"),
+        ("a\nb\n", "@@\n-a\n+A\n b\n\\ No newline at end of file\n", "A\nb\n"),
+        ("a\n", "--- a/f\n+++ a/f\n@@ -1 +1 @@\n-a\n+A\n\nChanges:\n- made it upper\n", "A\n"),
         ("a\n", "@@ -1 +1 @@\n-a\n+b\n-- \n2.39.0\n", "b\n"),
     ] {
         let site = Site::with(&[("f", before)]);
@@ -44,6 +47,8 @@ fn a_doubtful_patch_changes_nothing() {
         ("no_matches", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-v\n"),
         ("invalid_patch", "please change v to w"),
         ("invalid_patch", "@@\n x\n"),
+        ("invalid_patch", "@@\n-x\n+y\n```\n-v\n+w\n"),
+        ("no_matches", "--- a/f\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-v\n-x\n"),
         ("invalid_patch", "diff --git a/f b/f\nBinary files a/f and b/f differ\n"),
         ("target_exists", "--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+x\n"),
         ("target_exists", "diff --git a/f b/g\nrename from f\nrename to g\n"),
@@ -90,4 +95,18 @@ fn the_begin_patch_form() {
     [("swap", "new\n\n"), ("n.py", "class A:\n  def f():\n    r\nclass B:\n  def f():\n    s\n"), ("e", "x\ny\n")]
         .iter()
         .for_each(|(name, text)| site.has(name, text));
+}
+
+#[test]
+fn a_plain_header_after_a_git_one_is_another_file() {
+    let site = Site::with(&[("one", "")]);
+    site.ok("patch", args!(patch: "diff --git a/one b/one\nold mode 100644\nnew mode 100755\n--- a/two\n+++ b/two\n@@ -0,0 +1 @@\n+x\n"));
+    assert_eq!(["one", "two"].map(|name| site.path(name).metadata().unwrap().mode() & 0o100), [0o100, 0]);
+}
+
+#[test]
+fn a_header_with_two_names_inside_the_begin_patch_form_opens_a_file() {
+    let site = Site::with(&[("h", "x\n")]);
+    site.ok("patch", args!(patch: "*** Add File: n\n+1\n--- h.orig\n+++ h\n@@ -1 +1 @@\n-x\n+y\n"));
+    [("n", "1\n"), ("h", "y\n")].iter().for_each(|(name, text)| site.has(name, text));
 }

@@ -221,3 +221,14 @@ fn a_look_alike_changes_only_once_read_or_spelt_out_and_gets_no_twin() {
     site.ok("write", args!(path: "é", text: "3", mode: "append"));
     site.has("e\u{301}", "23");
 }
+
+#[test]
+fn a_chain_of_moves_cannot_carry_a_file_out_of_a_rule() {
+    let mut site = Site::with(&[("conf/x/db.yml", "k"), ("conf/y/f", "")]);
+    site.restart(|settings| settings.policy.deny = vec!["conf/**/*.yml".into()]);
+    site.fails(
+        "invalid_argument",
+        "move",
+        args!(moves: [args!(source: "conf/x", destination: "conf/y/x"), args!(source: "conf/y", destination: "out")]),
+    );
+}

@@ -76,6 +76,7 @@ fn ordinary_text_is_left_alone() {
          class=\"task-list-item-checkbox-container-wrapper\"\npassword = os.environ[\"DB_PASSWORD\"]\ntoken = lexer.next_token()\n\
          https://example.org:8080/a@b ssh://git@host:22/x https://${{USER}}:${{PASS}}@host\npassword: \"correct-horse-battery\"\n\
          .gpio_pwdown = GPIO105_X4_NIR,\nlet private_key: EcKeyRfc5915Der<u8> = x;\ntokenize(\"x7Qz9LmP2vB8\")\n#define SN_it_revPassphrase \"it-revPassphrase\"\n\
+         docker://node:18@sha256:{hash} token: \"123e4567-e89b-12d3-a456-426614174000\" http://a:1,http://b:2/@c\n\
          secret_name = \"prod-db-7f3a9c\"\napi_key = \"${{API_KEY}}\"\npublic_key = \"{}\"\nBearer authentication_scheme_name\n\
          if line == \"-----BEGIN RSA PRIVATE {key}-----\" {{ parse_the_traditional_openssl_key_format(line) }}\n",
         noise(86, 1),
@@ -197,4 +198,23 @@ fn masking_can_be_turned_off() {
     let mut site = Site::with(&[("f", &token(1))]);
     site.restart(|settings| settings.redact = false);
     assert_eq!(site.text("f"), token(1));
+}
+
+#[test]
+fn passwords_in_urls_need_no_escaping() {
+    let site = Site::new();
+    for password in ["123#Abcxyz", "9/Abcxyz77", "ab:c/Qxyz", "$uperS3cret", "K9z2<aa1", "p@ss/w0rdZ", "a"] {
+        site.put("f", format!("mysql://u:{password}@h/db\n"));
+        assert!(
+            regex::Regex::new(r"^mysql://u:\[REDACTED:password:\w{8}\]@h/db\n$").unwrap().is_match(&site.text("f")),
+            "{password}"
+        );
+    }
+    let narrow = private_key(1).lines().map(|line| if line.len() == 64 { [&line[..16], &line[16..32], &line[32..48], &line[48..]].join("\n") } else { line.into() } + "\n").collect::<String>();
+    for (text, secret) in [("jdbc:x://h?user=a&password=§", "sunshine1".into()), ("https://§@h/x", noise(40, 1))] {
+        site.put("f", text.replace('§', &secret));
+        hides(&site.text("f"), &secret);
+    }
+    site.put("f", narrow);
+    hides(&site.text("f"), &noise(64, 10));
 }
