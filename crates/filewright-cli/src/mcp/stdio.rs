@@ -115,7 +115,9 @@ fn id_in(line: &[u8]) -> Option<RequestId> {
         let start = memchr::memmem::find(head, b"\"id\":").filter(|&at| !head[1..at].contains(&b'{'))? + 5;
         serde_json::Deserializer::from_slice(&head[start..]).into_iter().next()?.ok()
     };
-    serde_json::from_slice::<Envelope>(line).ok().map(|envelope| envelope.id).or_else(at_start)
+    line.trim_ascii_start()
+        .starts_with(b"{")
+        .then(|| serde_json::from_slice::<Envelope>(line).ok().map(|envelope| envelope.id).or_else(at_start))?
 }
 
 impl Transport<RoleServer> for Lines {

@@ -1,0 +1,15 @@
+//! The program as its users meet it: on pipes, on a pseudo-terminal and on loopback.
+// `setsid`, from util-linux, keeps each run off the terminal of whoever runs the tests.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
+
+mod assistant;
+mod bus;
+mod command_line;
+mod config;
+mod docs;
+mod http;
+mod mcp;
+mod scripted;
+mod site;
+mod terminal;
