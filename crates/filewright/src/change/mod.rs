@@ -7,6 +7,7 @@
 mod approvals;
 mod commit;
 mod history;
+mod loss;
 mod memory;
 mod plan;
 mod question;

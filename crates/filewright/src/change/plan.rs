@@ -269,7 +269,7 @@ impl<'w> Plan<'w> {
         // What is removed must be as it is on disk now, or it could not be shown, kept and brought back as one.
         self.require_untouched(&place, &found)?;
         let measure = found.origin.spot().and_then(|spot| tree::measure(&spot, false)).about(&place)?;
-        let contents = super::question::contents(&found.stat, &measure);
+        let contents = super::loss::contents(&found.stat, &measure);
         self.push(place, Effect::Remove(found, Box::new(measure)));
         Ok(contents)
     }

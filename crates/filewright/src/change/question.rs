@@ -2,12 +2,11 @@
 
 use std::fmt::Write;
 
-use super::plan::{Effect, Plan, Source};
-use crate::{
-    caller::Question,
-    disk::{Kind, Stat, tree::Measure},
-    workspace::{State, spelling},
+use super::{
+    loss::contents,
+    plan::{Effect, Plan, Source},
 };
+use crate::{caller::Question, workspace::State};
 
 const MOST_LINES: usize = 20;
 const DIFF_BYTES: usize = 16 << 10;
@@ -68,21 +67,5 @@ impl Plan<'_> {
             };
         }
         text
-    }
-}
-
-/// What would be lost with an entry.
-pub(super) fn contents(stat: &Stat, measure: &Measure) -> String {
-    let names: Vec<_> =
-        measure.sample.iter().map(|path| spelling::one_line(&spelling::spell(path)).into_owned()).collect();
-    let more = if measure.entries > names.len() as u64 { ", …" } else { "" };
-    match stat.kind {
-        Kind::Directory if measure.entries == 0 => "an empty folder".into(),
-        Kind::Directory => {
-            format!("a folder of {} entries, {} bytes: {}{more}", measure.entries, measure.bytes, names.join(", "))
-        }
-        Kind::File => format!("{} bytes", stat.size),
-        Kind::Symlink => "a symbolic link".into(),
-        Kind::Special => "a FIFO, socket or device".into(),
     }
 }

@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 
 use super::{
     classify::DocumentKind,
-    isolation::{self, Extracted, Task},
+    extracted::Extracted,
+    isolation::{self, Task},
     notebook::Notebook,
 };
 use crate::{

@@ -13,7 +13,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wait_timeout::ChildExt;
 
-use super::classify::DocumentKind;
+use super::{classify::DocumentKind, extracted::Extracted};
 use crate::{
     error::{About, Error, Result},
     limits,
@@ -27,16 +27,6 @@ const LARGEST_TEXT: u64 = 256 << 20;
 pub(super) enum Task {
     Text { kind: DocumentKind, extension: String },
     Picture,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Extracted {
-    /// A document's source type, or a picture's media type.
-    pub label: String,
-    /// A picture's width and height, as they were in the file.
-    pub size: (u32, u32),
-    #[serde(skip)]
-    pub bytes: Vec<u8>,
 }
 
 pub(super) fn run(extractor: Option<&[OsString]>, task: Task, bytes: Vec<u8>) -> Result<Extracted> {

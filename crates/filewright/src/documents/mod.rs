@@ -8,6 +8,7 @@
 mod archive;
 mod cache;
 mod classify;
+mod extracted;
 mod isolation;
 pub(crate) mod notebook;
 #[cfg(feature = "documents")]

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, metadata::Orientation};
 
-use super::isolation::Extracted;
+use super::extracted::Extracted;
 use crate::{
     error::{Error, Result},
     limits,

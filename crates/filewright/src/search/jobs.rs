@@ -45,7 +45,8 @@ pub(crate) struct Jobs<'a> {
 
 impl<'a> Jobs<'a> {
     pub fn new(scope: Scope<'a>, from: &std::path::Path, pattern: &Pattern, include_documents: bool) -> Result<Self> {
-        let (traversal, candidates) = scope.start(from, Some(&pattern.need))?;
+        let (base, candidates) = scope.open(Some(&pattern.need))?;
+        let traversal = Traversal::new(scope, base, from);
         Ok(Self { traversal, candidates, include_documents, skipped: Skipped::default(), is_done: false })
     }
 }

@@ -14,7 +14,6 @@ use super::{
     index::{Candidates, Index},
     need::Need,
     skipped::Reason,
-    traversal::Traversal,
     tree::{Entry, Folder},
     walker::{Pool, Walker},
 };
@@ -69,25 +68,21 @@ impl Searcher {
     }
 }
 
-impl<'a> Scope<'a> {
-    pub fn traverse(self, from: &Path) -> Result<Traversal<'a>> {
-        Ok(self.start(from, None)?.0)
-    }
-
-    pub(super) fn start(self, from: &Path, need: Option<&Need>) -> Result<(Traversal<'a>, Candidates)> {
+impl Scope<'_> {
+    /// The base folder, and which of the files below it could meet `need`.
+    pub(super) fn open(self, need: Option<&Need>) -> Result<(Arc<Folder>, Candidates)> {
         // Listing one folder is no reason to index a whole tree.
         let index = (self.max_depth > 1).then(|| self.searcher.index(self.base)).flatten();
         let indexed = index.and_then(|index| index.snapshot(need));
         let indexed =
             indexed.and_then(|(root, candidates)| Some((root.descendant(&self.base.path)?.clone(), candidates)));
-        let (base, candidates) = match indexed {
+        Ok(match indexed {
             Some(indexed) => indexed,
             None => {
                 self.base.root.dir().open_dir(&self.base.path).about(self.base)?;
                 (self.list(Path::new(""), &self.inherited_rules()), Candidates::default())
             }
-        };
-        Ok((Traversal::new(self, base, from), candidates))
+        })
     }
 
     /// The rules of the folders above the base. Naming an ignored place overrides them.

@@ -11,7 +11,7 @@ use super::{
     searcher::Scope,
     tree::{Entry, Folder},
 };
-use crate::disk::Kind;
+use crate::{disk::Kind, error::Result};
 
 pub(crate) struct Traversal<'a> {
     pub(super) scope: Scope<'a>,
@@ -60,6 +60,12 @@ impl Visit<'_> {
     pub fn leads_to(&self, glob: Option<&Glob>) -> bool {
         self.entry.kind == Kind::Directory
             && glob.is_none_or(|glob| glob.may_match_within(self.folder, &self.entry.name))
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub fn traverse(self, from: &Path) -> Result<Traversal<'a>> {
+        Ok(Traversal::new(self, self.open(None)?.0, from))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     providers::Alphabet,
     randomness::{is_placeholder, looks_random},
-    scan::Secret,
+    secret::Secret,
 };
 
 pub(super) const ANCHORS: &[&str] =

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, path::Path};
 
-use super::scan::{self, Secret};
+use super::{scan, secret::Secret};
 use crate::workspace::State;
 
 pub(crate) const MASK_START: &str = "[REDACTED";

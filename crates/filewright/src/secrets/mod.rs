@@ -9,9 +9,11 @@ mod private_key;
 mod providers;
 mod randomness;
 mod scan;
+mod secret;
 mod tokens;
 mod url;
 
 pub(crate) use mask::{MASK_START, Masker, masks_in, part_outside_masks};
 pub(crate) use private_key::{LONGEST_KEY, may_hold_key, open_key_start};
-pub(crate) use scan::{Secret, find_secrets};
+pub(crate) use scan::find_secrets;
+pub(crate) use secret::Secret;

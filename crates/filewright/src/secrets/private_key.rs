@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use memchr::memmem::{self, Finder};
 
-use super::{randomness::looks_random, scan::Secret};
+use super::{randomness::looks_random, secret::Secret};
 
 pub(super) const ANCHORS: &[&str] = &["Y--", "K--", "Y -", "e-L"];
 

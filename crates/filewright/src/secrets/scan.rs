@@ -1,19 +1,13 @@
 //! The single pass over text.
 
-use std::{ops::Range, sync::LazyLock};
+use std::sync::LazyLock;
 
 use super::{
     assigned, private_key,
     providers::{PROVIDERS, Provider},
+    secret::Secret,
     tokens, url,
 };
-
-/// A secret, within one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Secret {
-    pub range: Range<usize>,
-    pub kind: &'static str,
-}
 
 /// Given where its anchor begins, reads a secret if there is one.
 type Reader = fn(&[u8], usize) -> Option<Secret>;

@@ -3,7 +3,7 @@
 use super::{
     providers::{Alphabet, Provider},
     randomness::looks_random,
-    scan::Secret,
+    secret::Secret,
 };
 
 pub(super) fn prefixed(text: &[u8], start: usize, prefix: &str, provider: &Provider) -> Option<Secret> {

@@ -4,7 +4,7 @@ use memchr::{memchr, memmem, memrchr};
 
 use super::{
     randomness::{is_placeholder, looks_random},
-    scan::Secret,
+    secret::Secret,
 };
 
 /// Their paths often hold `@`. In the URL of a database or a queue, `@` ends the password, escaped or not.

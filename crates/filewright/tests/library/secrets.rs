@@ -203,12 +203,10 @@ fn masking_can_be_turned_off() {
 #[test]
 fn passwords_in_urls_need_no_escaping() {
     let site = Site::new();
+    let masked = regex::Regex::new(r"^mysql://u:\[REDACTED:password:\w{8}\]@h/db\n$").unwrap();
     for password in ["123#Abcxyz", "9/Abcxyz77", "ab:c/Qxyz", "$uperS3cret", "K9z2<aa1", "p@ss/w0rdZ", "a"] {
         site.put("f", format!("mysql://u:{password}@h/db\n"));
-        assert!(
-            regex::Regex::new(r"^mysql://u:\[REDACTED:password:\w{8}\]@h/db\n$").unwrap().is_match(&site.text("f")),
-            "{password}"
-        );
+        assert!(masked.is_match(&site.text("f")), "{password}");
     }
     let narrow = private_key(1).lines().map(|line| if line.len() == 64 { [&line[..16], &line[16..32], &line[32..48], &line[48..]].join("\n") } else { line.into() } + "\n").collect::<String>();
     for (text, secret) in [("jdbc:x://h?user=a&password=§", "sunshine1".into()), ("https://§@h/x", noise(40, 1))] {
