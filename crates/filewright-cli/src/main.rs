@@ -9,6 +9,7 @@ mod terminal;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    setup::allow_deep_trees();
     commands::run().unwrap_or_else(|error| {
         if !terminal::is_closed_pipe(&error) {
             terminal::report(&error);

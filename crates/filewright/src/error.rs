@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+#[cfg(unix)]
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -119,7 +121,14 @@ impl Error {
             Err(error) => error,
         };
         let (code, next_step) = match error.kind() {
-            _ if is_link_refusal(&error) => (Code::SymbolicLinkNotAllowed, "Use the real path."),
+            #[cfg(unix)]
+            _ if Errno::from_io_error(&error) == Some(Errno::LOOP) => {
+                (Code::SymbolicLinkNotAllowed, "Use the real path.")
+            }
+            #[cfg(unix)]
+            _ if Errno::from_io_error(&error) == Some(Errno::MFILE) => {
+                (Code::IoError, "Ask the user to raise `ulimit -n`: each level of a tree needs two open files.")
+            }
             Kind::NotFound | Kind::NotADirectory => (Code::PathNotFound, "List the folder to see what is there."),
             Kind::AlreadyExists => (Code::TargetExists, "Choose another name."),
             Kind::PermissionDenied | Kind::ReadOnlyFilesystem => {
@@ -144,16 +153,6 @@ impl Error {
         self.message = format!("{part}: {}", self.message);
         self
     }
-}
-
-#[cfg(unix)]
-fn is_link_refusal(error: &io::Error) -> bool {
-    rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::LOOP)
-}
-
-#[cfg(not(unix))]
-fn is_link_refusal(_: &io::Error) -> bool {
-    false
 }
 
 /// The form that a model reads.

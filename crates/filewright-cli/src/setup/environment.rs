@@ -24,3 +24,14 @@ pub(super) fn extractor() -> Option<Vec<OsString>> {
     let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe().ok()? };
     Some(vec![program.into(), "extract".into()])
 }
+
+/// Walking a tree safely holds a handle on each level, and macOS starts programs with room for only 256.
+pub fn allow_deep_trees() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+        let limit = getrlimit(Nofile);
+        let wanted = limit.maximum.unwrap_or(u64::MAX).min(4096);
+        _ = setrlimit(Nofile, Rlimit { current: limit.current.map(|now| now.max(wanted)), ..limit });
+    }
+}

@@ -5,5 +5,5 @@ mod environment;
 mod flags;
 
 pub use config::{Access, Config, Format, Service};
-pub use environment::{state_dir, variable};
+pub use environment::{allow_deep_trees, state_dir, variable};
 pub use flags::{PolicyFlags, ServerFlags};

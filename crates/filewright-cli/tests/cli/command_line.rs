@@ -1,6 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::{site::Site, terminal::Terminal};
+use crate::{
+    site::{Site, finish},
+    terminal::Terminal,
+};
 
 #[test]
 fn tools_print_plainly_into_a_pipe() {
@@ -98,4 +101,17 @@ fn it_describes_itself() {
     for tool in filewright::tools::Toolset::Standard.tools() {
         assert!(site.run(&[tool.name, "--help"], "").out.contains("Example:"), "{}", tool.name);
     }
+}
+
+#[test]
+fn the_deepest_tree_is_copied_or_the_limit_is_named() {
+    let site = Site::with(&[(&format!("deep/{}f", "d/".repeat(256)), "")]);
+    let copy = |limit: &str, source: &str| {
+        finish(&mut site.shell(&["sh", "-c", &format!("ulimit {limit} 64; filewright copy {source} c -r")]), "")
+    };
+    assert!(copy("-Sn", "deep").err.contains("a depth of more than 256"));
+    assert!(copy("-n", "deep/d").err.contains("raise `ulimit -n`"));
+    assert_eq!(site.path("").read_dir().unwrap().count(), 1);
+    assert_eq!(copy("-Sn", "deep/d").code, 0);
+    assert_eq!(site.text(&format!("c/{}f", "d/".repeat(255))), "");
 }

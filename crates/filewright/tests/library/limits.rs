@@ -50,9 +50,6 @@ fn trees_to_copy() {
     sparse(&site, "big/f", "", (4 << 30) + 1);
     is_refused(&site, "copy", args!(source: "big", destination: "c", recursive: true), "4 GiB");
     site.ok("move", args!(source: "big", destination: "moved"));
-    site.put(&format!("deep/{}f", "d/".repeat(256)), "");
-    is_refused(&site, "copy", args!(source: "deep", destination: "c", recursive: true), "256");
-    site.ok("copy", args!(source: "deep/d", destination: "c", recursive: true));
 }
 
 #[test]
