@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use axum::{
     Router,
     extract::{Request, State},
-    http::{StatusCode, header},
+    http::{Method, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     serve::ListenerExt,
@@ -84,6 +84,11 @@ async fn admit(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> R
         None if gate.closing.is_cancelled() => {
             (StatusCode::SERVICE_UNAVAILABLE, "The server is stopping.\n").into_response()
         }
+        // rmcp answers the end of a session with 202, which the official Python client logs as a failure.
+        None if request.method() == Method::DELETE => match next.run(request).await {
+            response if response.status() == StatusCode::ACCEPTED => StatusCode::NO_CONTENT.into_response(),
+            response => response,
+        },
         None => next.run(request).await,
     }
 }
