@@ -1,0 +1,45 @@
+"""Runs the parts that were asked for, and prints their rows as a table with a chart of ratios."""
+
+import argparse
+import random
+from collections.abc import Callable, Iterator
+
+import changes
+import content
+import hosts
+import interfaces
+import replay
+import search
+from report import Row, print_rows
+
+PARTS: dict[str, Callable[[random.Random], Iterator[Row]]] = {
+    "search": search.served,
+    "fresh": search.fresh,
+    "commands": search.commands,
+    "scale": search.scale,
+    "files": changes.files,
+    "trees": changes.trees,
+    "growth": changes.growth,
+    "content": content.speed,
+    "bytes": content.bytes_read,
+    "hosts": hosts.twins,
+    "interfaces": interfaces.every_tool,
+    "load": hosts.load,
+    "assistant": hosts.assistant,
+    "recall": content.recall,
+    "replay": replay.replay,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="draws the same queries again")
+    arguments = parser.parse_args()
+    print(f"Seed {arguments.seed}. A ratio above 1 is in Filewright's favour; the bar is its logarithm.")
+    for name in arguments.parts or PARTS:
+        print_rows(name, PARTS[name](random.Random(arguments.seed)))
+
+
+if __name__ == "__main__":
+    main()
