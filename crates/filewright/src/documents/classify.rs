@@ -36,7 +36,11 @@ impl DocumentKind {
 
 /// A caller who names an encoding (`is_labelled`) vouches that NULs are part of the text.
 pub(crate) fn classify(head: &[u8], path: &Path, is_labelled: bool) -> Class {
-    let has_extension = |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    // A search asks this of every file, and `Path::extension` parses the path.
+    let has_extension = |wanted: &str| {
+        let extension = path.as_os_str().as_encoded_bytes().rsplitn(2, |&byte| byte == b'.').next();
+        path.as_os_str().len() > wanted.len() && extension.is_some_and(|it| it.eq_ignore_ascii_case(wanted.as_bytes()))
+    };
     let is_binary = text::is_binary(head);
     match head {
         [b'%', b'P', b'D', b'F', b'-', b'0'..=b'9', b'.', ..] => Class::Document(DocumentKind::Pdf),

@@ -73,9 +73,10 @@ impl<'a> Scanner<'a> {
         if matches!(job.work, Work::Nothing) {
             return Ok(Outcome::Finished);
         }
-        let path = self.base.join(&job.path).path;
-        let file = self.open(&path)?;
-        let masker = Masker { state: self.search.masking, root: &self.base.root.path, path: &path };
+        let joined = (!self.base.is_root()).then(|| self.base.join(&job.path).path);
+        let path = joined.as_ref().unwrap_or(&job.path);
+        let file = self.open(path)?;
+        let masker = Masker { state: self.search.masking, root: &self.base.root.path, path };
         let sink: Sink = &mut |found| found.line_number < first_line || sink(found);
         let is_unchanged = |stamp: u64| disk::stat_of(&file).map(|stat| tree::stamp(&stat) == stamp);
         let is_by_line = self.search.pattern.context == 0 && !self.search.pattern.is_multiline;
@@ -99,7 +100,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn open(&mut self, path: &Path) -> io::Result<File> {
-        let (parent, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+        let mut names = path.iter();
+        let (name, parent) = (names.next_back().unwrap_or_default(), names.as_path());
         match &mut self.folder {
             Some((last, dir)) if last.as_os_str() == parent.as_os_str() => match dir {
                 Some(dir) => dir.open(name.as_ref(), Open::Read),
