@@ -61,8 +61,8 @@ def ripgrep_lines(tree: Path, query: Query) -> list[tuple[list[bytes], int]]:
 
 
 def check_answers(tree: Path, drawn: list[Query]) -> int:
-    """How many queries get other lines than from ripgrep. Masks and decoding may add or hide lines by design, so
-    masking is off here, and files that are not UTF-8 are left out of the first pages."""
+    """How many queries get other lines than from ripgrep. Masking is off. A non-ASCII query may rightly find more,
+    in files of a legacy encoding, which ripgrep does not decode."""
     with indexed(tree, "--format", "json", "--no-redact")[0] as server:
         differing = 0
         for query in drawn:

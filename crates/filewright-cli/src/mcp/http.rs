@@ -25,6 +25,9 @@ use crate::{setup, terminal};
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// For the last replies to leave before their streams are closed.
 const GRACE: Duration = Duration::from_millis(200);
+/// How long a sent reply is kept for a client that reconnects, which it does after 3 s. rmcp's own minute held a
+/// gigabyte under load.
+const RESUMABLE: Duration = Duration::from_secs(5);
 
 struct Gate {
     token: String,
@@ -53,8 +56,9 @@ pub fn serve(handler: Handler, address: &str, more_hosts: Vec<String>) -> Result
             .with_max_request_body_bytes(limits::MESSAGE_BYTES)
             .with_cancellation_token(streams.clone());
         let (workers, closing) = (handler.workers.clone(), handler.closing.clone());
-        let service =
-            StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(LocalSessionManager::default()), config);
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.completed_cache_ttl = RESUMABLE;
+        let service = StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(sessions), config);
         let gate = middleware::from_fn_with_state(Arc::new(Gate { token, closing: closing.clone() }), admit);
         let router = Router::new().route_service("/mcp", service.clone()).route_service("/", service).layer(gate);
         terminal::note(&format!("Listening on http://{bound}/mcp"));
