@@ -81,13 +81,15 @@ pub(super) fn value(text: &[u8], anchor: usize) -> Option<Secret> {
     }
     let is_location =
         value.starts_with(b"./") || value.starts_with(b"~/") || memchr::memmem::find(value, b"://").is_some();
+    let is_snake_case = value.contains(&b'_') && value.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
     let is_secret = value.len() >= shortest
         && value.is_ascii()
         && !is_location
         && !is_placeholder(value)
-        && (looks_random(value) || is_parameter && kind == "password");
+        && (looks_random(value) && !is_snake_case || is_parameter && kind == "password");
     // In `token: Type,` and `key = NAME;` it is code that goes on. A connection string has no space before a value.
-    let is_statement = text[start - 1] == b' ' && rest.get(length).is_some_and(|next| b",;<>)]}".contains(next));
+    let is_statement = text[start - 1] == b' '
+        && (rest.get(length).is_some_and(|next| b",;<>)]}".contains(next)) || rest[length..].starts_with(b" = "));
     (is_secret
         && !is_label(&text[name_start..name_end], value)
         && (closer.is_some() || is_parameter && kind == "password" || !is_statement && !is_code(value)))

@@ -77,6 +77,7 @@ fn ordinary_text_is_left_alone() {
          https://example.org:8080/a@b ssh://git@host:22/x https://${{USER}}:${{PASS}}@host\npassword: \"correct-horse-battery\"\n\
          .gpio_pwdown = GPIO105_X4_NIR,\nlet private_key: EcKeyRfc5915Der<u8> = x;\ntokenize(\"x7Qz9LmP2vB8\")\n#define SN_it_revPassphrase \"it-revPassphrase\"\n\
          docker://node:18@sha256:{hash} token: \"123e4567-e89b-12d3-a456-426614174000\" http://a:1,http://b:2/@c\n\
+         let private_key: EcPrivateKeyRfc5915Der = x;\ntoken = \"string_content\"\n\
          secret_name = \"prod-db-7f3a9c\"\napi_key = \"${{API_KEY}}\"\npublic_key = \"{}\"\nBearer authentication_scheme_name\n\
          if line == \"-----BEGIN RSA PRIVATE {key}-----\" {{ parse_the_traditional_openssl_key_format(line) }}\n",
         noise(86, 1),
