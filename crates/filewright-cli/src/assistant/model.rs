@@ -44,6 +44,12 @@ impl Failure {
 
 impl Model {
     pub fn new(target: ServiceTarget) -> Result<Self> {
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but aws-lc adds 0.25 ms to every command's start"
+        )]
+        let provider = rustls::crypto::ring::default_provider();
+        _ = provider.install_default();
         // A redirect would take the conversation, and perhaps the key, to another host.
         let mut http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
         if target.endpoint.base_url().starts_with("http://") {
@@ -109,7 +115,8 @@ impl Model {
                     (_, Some(inner)) if inner.is_connect() => Failure {
                         retry_after: None,
                         ..passing(format!(
-                            "Nothing answers at {url}. Check the address, and that the server is running."
+                            "Cannot connect to {url}: {}. Check the address, and that the server is running.",
+                            anyhow::Chain::new(inner).last().unwrap_or(inner)
                         ))
                     },
                     _ => passing(format!("The model's answer broke off ({}).", clip(cause, 200))),

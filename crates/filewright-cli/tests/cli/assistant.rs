@@ -125,7 +125,7 @@ fn failures_get_plain_messages() {
         );
     }
     let closed = format!("http://{}/v1", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    assert!(site.run(&["ask", "--base-url", &closed, "hi"], "").err.contains("Nothing answers"));
+    assert!(site.run(&["ask", "--base-url", &closed, "hi"], "").err.contains("Connection refused"));
 }
 
 #[test]
