@@ -2,13 +2,7 @@
 
 mod transact;
 
-use std::{
-    path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{path::Path, sync::Arc};
 
 use parking_lot::Mutex;
 
@@ -38,7 +32,7 @@ pub struct Engine {
     pub(crate) own_changes: Option<Mutex<Vec<String>>>,
     pub(crate) redact: bool,
     accept_writes: bool,
-    is_recovered: AtomicBool,
+    is_recovered: Mutex<bool>,
 }
 
 impl Engine {
@@ -54,7 +48,7 @@ impl Engine {
             own_changes: (!settings.undo_any).then(Mutex::default),
             redact: settings.redact,
             accept_writes: settings.accept_writes,
-            is_recovered: AtomicBool::new(false),
+            is_recovered: Mutex::new(false),
             workspace,
             state,
         })
@@ -97,12 +91,14 @@ impl Engine {
     /// Settles what a dead process left, before this one's first answer. What cannot be settled is reported once, and
     /// then keeps only changes from going ahead.
     pub(crate) fn recover_once(&self) -> Result<()> {
-        if self.is_recovered.load(Ordering::Acquire) {
+        // Calls that arrive together wait here, or each would hold descriptors of its own.
+        let mut is_recovered = self.is_recovered.lock();
+        if *is_recovered {
             return Ok(());
         }
         let recover = || self.state.lock().and_then(|_lock| change::recover(&self.workspace, &self.state));
         let recovered = if self.state.names(Shelf::Pending).is_empty() { Ok(()) } else { recover() };
-        self.is_recovered.store(true, Ordering::Release);
+        *is_recovered = true;
         // Reading needs no state directory.
         recovered.or_else(|error| if error.code == Code::RecoveryRequired { Err(error) } else { Ok(()) })
     }

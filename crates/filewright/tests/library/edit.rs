@@ -177,7 +177,12 @@ fn parallel_edits_from_two_engines_all_land() {
         for n in 0..120 {
             let (toolbox, arguments) =
                 (&toolboxes[n % 2], args!(path: "f", find: format!("<{n}>"), replace: format!("[{n}]")));
-            scope.spawn(move || assert!(toolbox.call("edit", arguments, &filewright::Unattended).error().is_none()));
+            scope.spawn(move || {
+                assert_eq!(
+                    toolbox.call("edit", arguments, &filewright::Unattended).error().map(ToString::to_string),
+                    None
+                )
+            });
         }
     });
     site.has("f", (0..120).map(|n| format!("[{n}]\n")).collect::<String>());
