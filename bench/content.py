@@ -10,11 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
 
 import queries
 import trees
-from report import Row, once, side_by_side
+from report import Row, mean_row, once, side_by_side
 from search import indexed, our_flags, run_quietly
 from servers import OURS, WORK, node_peer, ours, output, rust_peer
 
@@ -91,37 +90,19 @@ def speed(chance: random.Random) -> Iterator[Row]:
             side_by_side(21, partial(masked.call, "read", path=name), partial(plain.call, "read", path=name))
             for name in names
         ]
-        yield Row(
-            "`read` with masking",
-            geometric_mean(it[0] for it in times),
-            geometric_mean(it[1] for it in times),
-            "without",
-            1 / 1.1,
-        )
+        yield mean_row("`read` with masking", times, "without", 1 / 1.1)
         times = [
             side_by_side(
                 7, partial(masked.call, "grep", **it.arguments()), partial(plain.call, "grep", **it.arguments())
             )
             for it in drawn
         ]
-        yield Row(
-            "`grep` with masking",
-            geometric_mean(it[0] for it in times),
-            geometric_mean(it[1] for it in times),
-            "without",
-            1 / 1.1,
-        )
+        yield mean_row("`grep` with masking", times, "without", 1 / 1.1)
         grep = partial(run_quietly, tree, OURS, "grep")
         times = [
             side_by_side(1, partial(grep, *our_flags(it)), partial(grep, "--no-redact", *our_flags(it))) for it in drawn
         ]
-        yield Row(
-            "the same, on the command line",
-            geometric_mean(it[0] for it in times),
-            geometric_mean(it[1] for it in times),
-            "without",
-            1 / 1.1,
-        )
+        yield mean_row("the same, on the command line", times, "without", 1 / 1.1)
         yield Row(
             "Outline of `kernel/fork.c`",
             side_by_side(5, partial(masked.call, "read", path="kernel/fork.c", outline=True))[0],

@@ -31,6 +31,12 @@ def side_by_side(rounds: int, *works: Callable[[], object]) -> list[float]:
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
+def mean_row(work: str, times: Iterable[list[float]], peer: str, target: float) -> Row:
+    """Each side's geometric mean, over several results of `side_by_side`."""
+    ours, theirs = (statistics.geometric_mean(column) for column in zip(*times, strict=True))
+    return Row(work, ours, theirs, peer, target)
+
+
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.3g}"
 

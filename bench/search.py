@@ -17,7 +17,7 @@ import fff
 import queries
 import trees
 from queries import Query
-from report import Row, once, side_by_side
+from report import Row, mean_row, once, side_by_side
 from servers import FD, OURS, RG, WORK, Server, environment, ours, output
 
 QUERIES_A_KIND = 12
@@ -103,24 +103,12 @@ def served(chance: random.Random) -> Iterator[Row]:
                 )
                 for it in every[::2]
             ]
-            yield Row(
-                f"{name}: `grep`, counting",
-                geometric_mean(it[0] for it in counts),
-                geometric_mean(it[1] for it in counts),
-                "fff",
-                2,
-            )
+            yield mean_row(f"{name}: `grep`, counting", counts, "fff", 2)
             finds = [
                 side_by_side(5, partial(server.call, "find", pattern=glob), partial(finder.glob, glob, page_size=200))
                 for glob in queries.globs(tree, chance, 30)
             ]
-            yield Row(
-                f"{name}: `find` by glob",
-                geometric_mean(it[0] for it in finds),
-                geometric_mean(it[1] for it in finds),
-                "fff",
-                3,
-            )
+            yield mean_row(f"{name}: `find` by glob", finds, "fff", 3)
             if is_large:
                 yield Row("Linux: index ready", ready, 3000, "bound", 1)
                 yield Row("Linux: peak memory", server.mebibytes(), 200, "bound", 1, "MiB")
@@ -182,13 +170,7 @@ def commands(chance: random.Random) -> Iterator[Row]:
                 side_by_side(rounds, partial(run, OURS, "grep", *our_flags(it)), partial(run, RG, *it.ripgrep_flags()))
                 for it in batch
             ]
-            yield Row(
-                f"{name}: `grep`, {kind}",
-                geometric_mean(it[0] for it in times),
-                geometric_mean(it[1] for it in times),
-                "ripgrep",
-                1,
-            )
+            yield mean_row(f"{name}: `grep`, {kind}", times, "ripgrep", 1)
         times = []
         for glob in (glob[3:] for glob in queries.globs(tree, chance, 10) if glob.startswith("**/")):
             mine: list[str | Path] = [OURS, "find", "--pattern", glob]
@@ -198,9 +180,7 @@ def commands(chance: random.Random) -> Iterator[Row]:
             ):
                 raise RuntimeError(f"find and fd differ on {glob}")
             times.append(side_by_side(rounds, partial(run, *mine), partial(run, *theirs)))
-        yield Row(
-            f"{name}: `find`", geometric_mean(it[0] for it in times), geometric_mean(it[1] for it in times), "fd", 1
-        )
+        yield mean_row(f"{name}: `find`", times, "fd", 1)
 
 
 def scale(chance: random.Random) -> Iterator[Row]:
