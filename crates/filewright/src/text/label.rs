@@ -41,7 +41,7 @@ impl Label {
         let dashed = name.trim().to_ascii_lowercase().replace('_', "-");
         let label = match dashed.as_str() {
             "utf-8-sig" | "utf-8-bom" => {
-                return Ok(Some(Self { encoding: UTF_8, wants_bom: true, reach: Reach::Any, highest: char::MAX }));
+                return Ok(Some(Self { wants_bom: true, ..Self::UTF_8 }));
             }
             "utf-16-le" | "utf16le" | "utf16" => "utf-16le",
             "utf-16-be" | "utf16be" => "utf-16be",
@@ -62,7 +62,8 @@ impl Label {
             () if label.contains("ascii") => '\x7F',
             () => '\u{FF}',
         };
+        let label = Self { encoding, highest, ..Self::UTF_8 };
         // UTF-16 without its mark would read back as a binary file.
-        Ok(Some(Self { encoding, wants_bom: encoding == UTF_16LE || encoding == UTF_16BE, reach: Reach::Any, highest }))
+        Ok(Some(Self { wants_bom: label.is_utf_16(), ..label }))
     }
 }
