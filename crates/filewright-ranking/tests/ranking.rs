@@ -312,6 +312,40 @@ fn a_report_keeps_out_of_a_folder_that_it_does_not_name() {
 }
 
 #[test]
+fn a_test_that_is_like_a_report_speaks_for_its_subject() {
+    let code = "def apply(price):\n    return price\n";
+    let test = "def test_expiry():\n    assert apply(expired_coupon) == price\n";
+    let report = "Expired coupon changes the price\n\nI apply it.\nIt should do nothing.\n";
+    for (test_path, expected) in [
+        ("tests/test_basket.py", "shop/basket.py"),
+        ("tests/test_order.py", "shop/order.py"),
+    ] {
+        let files = [
+            ("shop/basket.py", code),
+            ("shop/order.py", code),
+            (test_path, test),
+        ];
+        let found = search(&files, report);
+        let first_source = found.iter().find(|it| it.starts_with("shop/"));
+        assert!(
+            first_source.is_some_and(|it| it.starts_with(expected)),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn an_identifier_in_a_report_outweighs_words_that_only_meet() {
+    let files = [
+        ("a.py", "run(retry, delay, queue, done, size)\n"),
+        ("b.py", "run(retry, done, delay, queue, size)\n"),
+    ];
+    let report = |words| format!("It hangs\n\nI changed {words}.\nNothing helps.\n");
+    check_first(&files, &report("retry_delay and queue size"), "a.py");
+    check_first(&files, &report("retry delay and queue_size"), "b.py");
+}
+
+#[test]
 fn a_constant_late_in_a_long_table_is_not_taken_for_a_slip() {
     let define = |number| format!("#define PORT{number}_MASK {number}\n");
     let table: String = (0..600).map(define).collect();

@@ -58,6 +58,8 @@ pub(crate) struct Pair {
     pub first: Term,
     pub second: Term,
     pub weight: f32,
+    /// The two are parts of one name, such as `retry_delay` or `--dry-run`.
+    pub is_in_identifier: bool,
 }
 
 /// What some definition may be called.

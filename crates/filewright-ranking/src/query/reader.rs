@@ -93,18 +93,15 @@ impl QueryReader {
 
     fn read(&mut self, line: &str, weight: f32) {
         let mut previous = None;
-        for word in words(line) {
-            let term = Term::of_word(word);
-            if self.keeps_fillers || !english::is_filler(word) {
-                self.add_word(word, weight * self.share_of(word), false);
-            }
-            if let Some(first) = previous.replace(term) {
-                let pair = || Pair {
-                    first,
-                    second: term,
-                    weight: 0.0,
-                };
-                self.pairs.entry((first, term), pair).weight += weight;
+        for identifier in line.split(|it| !is_identifier_char(it) && it != '-') {
+            for (number, word) in words(identifier).enumerate() {
+                if self.keeps_fillers || !english::is_filler(word) {
+                    self.add_word(word, weight * self.share_of(word), false);
+                }
+                let term = Term::of_word(word);
+                if let Some(first) = previous.replace(term) {
+                    self.add_pair(first, term, weight, number > 0);
+                }
             }
         }
 
@@ -193,6 +190,17 @@ impl QueryReader {
         } else {
             word.weight + weight
         };
+    }
+
+    fn add_pair(&mut self, first: Term, second: Term, weight: f32, is_in_identifier: bool) {
+        let pair = self.pairs.entry((first, second), || Pair {
+            first,
+            second,
+            weight: 0.0,
+            is_in_identifier,
+        });
+        pair.weight += weight;
+        pair.is_in_identifier |= is_in_identifier;
     }
 
     fn add_name(&mut self, text: &str, owner: Option<&str>, weight: f32, is_code: bool) {

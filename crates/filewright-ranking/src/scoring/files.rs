@@ -23,6 +23,10 @@ const RARITY_POWER: f32 = 0.8;
 /// Most words of a report are beside the point, so it is led by the rare ones, and by those that files are named for.
 const RARITY_POWER_IN_REPORT: f32 = 1.1;
 const FILE_NAME_FACTOR: f32 = 1.6;
+/// A short file has any word densely, so each is taken to be this many words longer.
+const PADDING_WORDS: f32 = 2000.0;
+/// A word that occurs once or twice is not as rare as it seems, so each is taken to occur this many times more.
+const PADDING_OCCURRENCES: u32 = 5;
 /// A name that many files define says less of each.
 const SHARED_NAME_POWER: f32 = 0.3;
 /// Each further name that a file defines adds less.
@@ -54,7 +58,8 @@ fn add_words(evidence: &mut Evidence, query: &Query, selection: &Selection) -> V
     let lengths: Vec<_> = (0..count)
         .map(|at| selection.file(at).word_count as f32)
         .collect();
-    let usual_length = (lengths.iter().sum::<f32>() / count as f32).max(1.0);
+    let total_length: f32 = lengths.iter().sum();
+    let usual_length = (total_length / count as f32).max(1.0);
 
     let mut valued = Vec::new();
     for word in &query.words {
@@ -65,15 +70,22 @@ fn add_words(evidence: &mut Evidence, query: &Query, selection: &Selection) -> V
             worth,
         });
 
-        for holder in holders {
+        for holder in &holders {
             let length = lengths[holder.position] / usual_length;
             let signals = evidence.of(holder.position);
-            let score = worth * WHOLE_FILE.score(COUNTS[holder.level], length);
-            signals[Signal::Text] += score;
-            if word.is_in_title {
-                signals[Signal::Title] += score;
-            }
+            signals[Signal::Text] += worth * WHOLE_FILE.score(COUNTS[holder.level], length);
             signals[Signal::Coverage] += worth;
+        }
+
+        if word.is_in_title {
+            let occurrences: u32 = holders.iter().map(|it| COUNTS[it.level]).sum();
+            let usual_density = (occurrences + PADDING_OCCURRENCES) as f32 / total_length;
+            for holder in &holders {
+                let length = lengths[holder.position] + PADDING_WORDS;
+                let density = COUNTS[holder.level] as f32 / length;
+                evidence.of(holder.position)[Signal::Title] +=
+                    word.weight * (density / usual_density).ln_1p();
+            }
         }
     }
     valued

@@ -8,7 +8,9 @@ mod evidence;
 mod excerpt;
 mod files;
 mod messages;
+mod own_tests;
 mod passages;
+mod path_words;
 mod paths;
 mod rivals;
 mod signals;
@@ -23,7 +25,7 @@ use self::{
 use crate::{
     digest::{Digest, Passage},
     index::{FileId, Selection},
-    query::{Query, respell},
+    query::{Query, QueryKind, respell},
     role::{module_path, split_folder},
     words::{Term, words},
 };
@@ -83,6 +85,9 @@ impl Shortlist {
         }
         let paths: Vec<_> = positions.iter().map(|&at| selection.path(at)).collect();
         rivals::compare(&query, &paths, &mut signals);
+        if query.kind == QueryKind::Report {
+            own_tests::add(&evidence, selection, &positions, &mut signals);
+        }
 
         let files = positions.iter().map(|&at| selection.files[at]);
         let candidates = files
@@ -153,12 +158,7 @@ fn best_files(
             (signals.score(query.kind), at)
         })
         .collect();
-    let best_first = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, best_first);
-        scored.truncate(count);
-    }
-    scored.sort_unstable_by(best_first);
+    keep_best(&mut scored, count);
 
     let is_large = selection.files.len() > Selection::LARGE;
     let room = if is_large {
@@ -176,6 +176,16 @@ fn best_files(
         }
     }
     positions
+}
+
+/// Leaves the `count` highest scores with their positions, best first.
+fn keep_best(scored: &mut Vec<(f32, usize)>, count: usize) {
+    let best_first = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    if scored.len() > count {
+        scored.select_nth_unstable_by(count, best_first);
+        scored.truncate(count);
+    }
+    scored.sort_unstable_by(best_first);
 }
 
 /// From 0 to 1, by how many files have the rarest word of this file's name.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     digest::{Digest, Occurrence},
-    query::{Query, QueryKind, is_misspelling},
+    query::{Pair, Query, QueryKind, is_misspelling},
     role::Role,
     words::{Field, Term},
 };
@@ -29,6 +29,7 @@ const NEXT_PASSAGES: usize = 3;
 /// What these count for in a passage's score, beside its words.
 const PAIR_SHARE: f32 = 0.7;
 const NAME_SHARE: f32 = 0.4;
+const IDENTIFIER_FACTOR: f32 = 3.0;
 /// What is left of the score of imports, and of tests within the source.
 const ASIDE_SHARE: f32 = 0.3;
 
@@ -67,7 +68,8 @@ impl<'a> PassageScorer<'a> {
                 .count();
             if count > 0 {
                 let of_words = (rarity(pair.first) + rarity(pair.second) + 1.0) / 2.0;
-                let worth = pair.weight * of_words * (all / count as f32).log(all);
+                let of_pair = (all / count as f32).log(all);
+                let worth = pair.weight * of_words * pair_factor(pair, of_pair, query.kind);
                 pairs.push(Valued { item: term, worth });
             }
         }
@@ -178,6 +180,16 @@ impl<'a> PassageScorer<'a> {
                 }
             }
         }
+    }
+}
+
+/// `rarity` goes from 0 to 1. Most pairs of a report are in its sentences by chance, so it is led by the rare ones, and by
+/// those that make up an identifier.
+fn pair_factor(pair: &Pair, rarity: f32, kind: QueryKind) -> f32 {
+    match kind {
+        QueryKind::Report if pair.is_in_identifier => IDENTIFIER_FACTOR * rarity.powi(2),
+        QueryKind::Report => rarity.powi(2),
+        QueryKind::Name | QueryKind::Question => rarity,
     }
 }
 

@@ -1,15 +1,15 @@
 //! The signals that a file has from how it stands among the others on the shortlist.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{
     SHORTLIST_FILES,
+    path_words::PathWords,
     signals::{Signal, Signals},
 };
 use crate::{
     query::Query,
-    role::{Format, module_path, split_file_name, split_folder},
-    words::{Term, words},
+    role::{Format, split_file_name, split_folder},
 };
 
 /// How many of a folder's files speak for it.
@@ -65,19 +65,11 @@ fn add_strays(paths: &[&str], signals: &mut [Signals]) {
 /// A word that few of the paths have says what is special about a file, as `oracle` does in `db/oracle/schema.py`.
 fn add_path_covered(query: &Query, paths: &[&str], signals: &mut [Signals]) {
     let asked: HashSet<_> = query.words.iter().map(|word| word.term).collect();
-    let terms_of_paths: Vec<BTreeSet<_>> = paths
-        .iter()
-        .map(|path| words(module_path(path)).map(Term::of_word).collect())
-        .collect();
-    let mut counts: HashMap<Term, f32> = HashMap::new();
-    for &term in terms_of_paths.iter().flatten() {
-        *counts.entry(term).or_default() += 1.0;
-    }
+    let path_words = PathWords::new(paths.iter().copied());
 
-    let rarity = |term| ((paths.len() + 1) as f32 / counts[term]).ln();
-    for (terms, signals) in terms_of_paths.iter().zip(signals) {
-        let all: f32 = terms.iter().map(rarity).sum();
-        let covered = terms.iter().filter(|term| asked.contains(term));
-        signals[Signal::PathCovered] = covered.map(rarity).sum::<f32>() / (1.0 + all);
+    for (at, signals) in signals.iter_mut().enumerate() {
+        let all = path_words.worth(at, |_| true);
+        let covered = path_words.worth(at, |term| asked.contains(&term));
+        signals[Signal::PathCovered] = covered / (1.0 + all);
     }
 }

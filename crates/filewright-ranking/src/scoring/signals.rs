@@ -9,7 +9,7 @@ use crate::query::QueryKind;
 pub(super) enum Signal {
     /// BM25 over the whole file.
     Text,
-    /// The same for the words of a report's title.
+    /// How much denser the words of a report's title are in it than in all the files.
     Title,
     /// How much of the query the file has at all.
     Coverage,
@@ -52,6 +52,8 @@ pub(super) enum Signal {
     Fame,
     /// How well the best files in its folder do.
     Neighbours,
+    /// How well the tests with paths like its own do.
+    OwnTests,
     /// It is code with an extension that few on the shortlist share.
     Stray,
     /// How much of its path the query has.
@@ -81,40 +83,41 @@ const SIGNAL_COUNT: usize = Signal::Owner as usize + 1;
 /// outweighs all else.
 #[rustfmt::skip]
 const WEIGHTS: [(Signal, [f32; 3]); SIGNAL_COUNT] = [
-    (Signal::Text,            [ 2.0,  1.5,  1.3]),
-    (Signal::Title,           [ 0.0,  0.0,  1.9]),
+    (Signal::Text,            [ 2.0,  1.5,  1.5]),
+    (Signal::Title,           [ 0.0,  0.0,  2.3]),
     (Signal::Coverage,        [ 1.0,  0.0,  0.0]),
-    (Signal::DefinesCode,     [ 6.0,  1.0,  0.2]),
+    (Signal::DefinesCode,     [ 6.0,  1.0,  0.0]),
     (Signal::DefinesWord,     [ 0.0,  0.6,  0.0]),
-    (Signal::FileName,        [ 2.5,  3.0,  1.0]),
-    (Signal::FileNameCovered, [ 2.0,  2.1,  0.3]),
-    (Signal::Folder,          [ 0.5,  2.3,  1.0]),
-    (Signal::Path,            [16.0,  5.0,  1.8]),
-    (Signal::Module,          [ 3.0,  1.3,  0.1]),
-    (Signal::Test,            [-3.0, -3.4, -4.4]),
-    (Signal::Example,         [-2.5, -2.5, -3.1]),
-    (Signal::Secondary,       [-2.0, -1.7, -2.2]),
-    (Signal::Prose,           [-2.0, -1.8, -3.0]),
-    (Signal::Data,            [-2.0, -2.0, -3.1]),
-    (Signal::Peripheral,      [ 0.0,  0.0, -1.2]),
-    (Signal::Comments,        [ 0.0,  0.0, -1.5]),
-    (Signal::Imports,         [-1.0, -0.5, -0.3]),
-    (Signal::Header,          [-1.0, -1.1, -0.6]),
-    (Signal::Size,            [ 1.0,  0.6, -0.6]),
-    (Signal::Branches,        [ 0.0,  0.0,  0.8]),
+    (Signal::FileName,        [ 2.5,  3.0,  2.1]),
+    (Signal::FileNameCovered, [ 2.0,  2.1,  0.0]),
+    (Signal::Folder,          [ 0.5,  2.3,  1.7]),
+    (Signal::Path,            [16.0,  5.0,  2.6]),
+    (Signal::Module,          [ 3.0,  1.3,  0.0]),
+    (Signal::Test,            [-3.0, -3.4, -4.5]),
+    (Signal::Example,         [-2.5, -2.5, -3.2]),
+    (Signal::Secondary,       [-2.0, -1.7, -3.2]),
+    (Signal::Prose,           [-2.0, -1.8, -3.5]),
+    (Signal::Data,            [-2.0, -2.0, -3.5]),
+    (Signal::Peripheral,      [ 0.0,  0.0, -1.8]),
+    (Signal::Comments,        [ 0.0,  0.0, -2.1]),
+    (Signal::Imports,         [-1.0, -0.5, -0.5]),
+    (Signal::Header,          [-1.0, -1.1, -0.9]),
+    (Signal::Size,            [ 1.0,  0.6, -2.0]),
+    (Signal::Branches,        [ 0.0,  0.0,  2.1]),
     (Signal::Depth,           [-0.5, -0.9,  0.0]),
-    (Signal::Fame,            [ 0.5,  1.1,  0.3]),
+    (Signal::Fame,            [ 0.5,  1.1,  0.0]),
     (Signal::Neighbours,      [ 0.5,  1.4,  1.6]),
-    (Signal::Stray,           [ 0.0,  0.0, -2.1]),
-    (Signal::PathCovered,     [ 0.0,  0.0,  1.6]),
-    (Signal::Message,         [ 0.0,  0.0,  1.1]),
-    (Signal::BestPassage,     [ 1.5,  1.7,  1.5]),
+    (Signal::OwnTests,        [ 0.0,  0.0,  1.2]),
+    (Signal::Stray,           [ 0.0,  0.0, -3.0]),
+    (Signal::PathCovered,     [ 0.0,  0.0,  1.8]),
+    (Signal::Message,         [ 0.0,  0.0,  1.8]),
+    (Signal::BestPassage,     [ 1.5,  1.7,  1.4]),
     (Signal::NextPassages,    [ 1.0,  1.6,  0.7]),
     (Signal::Pairs,           [ 1.0,  0.6,  1.0]),
     (Signal::Opening,         [ 0.0,  0.3,  0.0]),
-    (Signal::BestName,        [ 1.0,  0.2,  0.7]),
-    (Signal::Spelling,        [ 8.0,  0.9,  1.3]),
-    (Signal::Owner,           [ 6.0,  1.1,  0.8]),
+    (Signal::BestName,        [ 1.0,  0.2,  0.5]),
+    (Signal::Spelling,        [ 8.0,  0.9,  1.4]),
+    (Signal::Owner,           [ 6.0,  1.1,  0.6]),
 ];
 
 /// The values of the first `COUNT` signals.
