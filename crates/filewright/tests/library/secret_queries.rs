@@ -298,3 +298,13 @@ fn a_large_file_is_read_again_only_for_a_query_that_may_be_after_a_secret() {
     assert_eq!(count(&secret[..12]), 1);
     assert_eq!(count("open_file"), "uncounted");
 }
+
+#[test]
+fn a_huge_file_is_not_read_again_for_any_query() {
+    let secret = token(1);
+    let log = format!("{}{secret}\n", "all is well\n".repeat(1_500_000));
+    let site = Site::with(&[("log", &log)]);
+    let reply = site.ok("grep", args!(query: &secret[..12], path: "log"));
+    assert_eq!(reply[NOT_COMPARED], "uncounted");
+    assert_eq!(site.hits(args!(query: secret)), ["log:1500001"]);
+}

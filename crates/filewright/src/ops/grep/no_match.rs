@@ -28,15 +28,16 @@ impl Rereading {
         files: 64,
         bytes_a_file: 4 << 20,
     };
-    const ALL: Self = Self {
+    /// One file is masked on one core, so counting in a large log would take ten times as long as searching it.
+    const MUCH: Self = Self {
         files: usize::MAX,
-        bytes_a_file: u64::MAX,
+        bytes_a_file: 16 << 20,
     };
 
-    /// All, if `query` may be after a secret.
+    /// Much, if `query` may be after a secret.
     pub fn worth_it_for(query: &str) -> Self {
         if may_overlap_secret(query) {
-            Self::ALL
+            Self::MUCH
         } else {
             Self::LITTLE
         }
@@ -156,7 +157,7 @@ impl GrepRun<'_> {
         }
 
         let scope = Scope {
-            reads_ahead: rereading == Rereading::ALL,
+            reads_ahead: rereading == Rereading::MUCH,
             freshness: Freshness::AsJustSeen,
             ..self.scope(base)
         };
