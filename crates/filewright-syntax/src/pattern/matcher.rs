@@ -215,8 +215,12 @@ fn as_call(source: &str, dialect: &Dialect, deadline: Instant) -> Option<Pattern
     let parsed = dialect.parse(&format!("{opening}{call}; }}"), deadline)?;
 
     let bytes = opening.len()..opening.len() + call.len();
-    let node = parsed.root().dfs().find(|it| it.range() == bytes)?;
-    (node.kind() == "call_expression" && !node.get_inner_node().has_error()).then(|| node.into())
+    // In Go, a list of one expression has the same range as the call.
+    let node = parsed
+        .root()
+        .dfs()
+        .find(|it| it.range() == bytes && it.kind() == "call_expression")?;
+    (!node.get_inner_node().has_error()).then(|| node.into())
 }
 
 fn has_error(node: &PatternNode) -> bool {

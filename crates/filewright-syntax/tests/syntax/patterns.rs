@@ -31,6 +31,54 @@ fn rewrite(pattern: &str, template: &str, text: &str) -> Result<String, PatternE
 }
 
 #[test]
+fn a_qualified_call_with_one_argument_is_a_call() {
+    for (language, text, callee) in [
+        (Language::C, "void f() { out.log(1); }", "out.log"),
+        (Language::C, "void f() { out->log(1); }", "out->log"),
+        (Language::Cpp, "void f() { out::log(1); }", "out::log"),
+        (
+            Language::CSharp,
+            "class A { void F() { o.log(1); } }",
+            "o.log",
+        ),
+        (
+            Language::Go,
+            "package p\nfunc f() { out.Log(1) }",
+            "out.Log",
+        ),
+        (Language::Go, "package p\nvar x = out.Log(1)\n", "out.Log"),
+        (
+            Language::Go,
+            "package p\nfunc f() { a.b.Log(1) }",
+            "a.b.Log",
+        ),
+        (
+            Language::Java,
+            "class A { void f() { o.log(1); } }",
+            "o.log",
+        ),
+        (Language::Kotlin, "fun f() { out.log(1) }", "out.log"),
+        (Language::Lua, "out.log(1)", "out.log"),
+        (Language::Php, "<?php Out::log(1);", "Out::log"),
+        (Language::Python, "out.log(1)", "out.log"),
+        (Language::Ruby, "out.log(1)", "out.log"),
+        (Language::Rust, "fn f() { out::log(1); }", "out::log"),
+        (Language::Swift, "out.log(1)", "out.log"),
+        (Language::TypeScript, "out.log(1)", "out.log"),
+    ] {
+        for arguments in ["$A", "$$$A"] {
+            let pattern = format!("{callee}({arguments})");
+            let call = format!("{callee}(1)");
+            assert_eq!(
+                find(language, &pattern, text),
+                Ok(vec![&*call]),
+                "{language}: {pattern}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_call_is_found_in_every_language() {
     for (language, text) in [
         (Language::C, "void f() { log(1); }"),
