@@ -308,3 +308,13 @@ fn a_huge_file_is_not_read_again_for_any_query() {
     assert_eq!(reply[NOT_COMPARED], "uncounted");
     assert_eq!(site.hits(args!(query: secret)), ["log:1500001"]);
 }
+
+#[test]
+fn a_huge_binary_file_does_not_spoil_the_count() {
+    let secret = token(1);
+    let site = Site::with(&[("conf", &secret), ("video", &"\0".repeat(17 << 20))]);
+    assert_eq!(
+        site.ok("grep", args!(query: &secret[..12]))[NOT_COMPARED],
+        1
+    );
+}

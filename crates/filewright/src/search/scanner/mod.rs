@@ -174,35 +174,36 @@ impl<'a> Scanner<'a> {
         scan.read_whole(&file, &mut self.buffer)
     }
 
-    /// How many masked values the job's file has. `None` if it has more than `most_bytes`.
+    /// How many masked values the job's file has. `None` if it is searched, and has more than `most_bytes`.
     pub fn count_masks(&mut self, job: &Job, most_bytes: u64) -> io::Result<Option<u64>> {
         let path = &self.settings.base.join(&job.path).path;
         let file = self.folders.open(path)?;
-        if disk::stat_of(&file)?.size > most_bytes {
-            return Ok(None);
-        }
+        let is_too_large = disk::stat_of(&file)?.size > most_bytes;
         let masker = Masker {
             key: self.settings.masking,
             path,
         };
 
-        let mut count = 0;
-        // A file that is skipped has no masks to count.
-        _ = read_text(
+        let counted = read_text(
             self.settings.text_options(),
             &file,
             masker,
             &mut self.buffer,
             |mut chunks, _| {
+                if is_too_large {
+                    return Ok(None);
+                }
+                let mut count = 0;
                 while let Some(chunk) = chunks.next()?
                     && (self.settings.has_time)()
                 {
                     count += chunk.decode(masker)?.masked().mask_count() as u64;
                 }
-                Ok(())
+                Ok(Some(count))
             },
         )?;
-        Ok(Some(count))
+        // A file that is skipped has no masks to count.
+        Ok(counted.unwrap_or(Some(0)))
     }
 
     /// What the last scan learnt of its file.
