@@ -71,7 +71,10 @@ impl Role {
             })
         };
         let is_spec_alone = stem.eq_ignore_ascii_case("spec");
-        if stem.starts_with("test_") || is_test_word(words(stem).last()) && !is_spec_alone {
+        let is_named_test =
+            stem.starts_with("test_") || is_test_word(words(stem).last()) && !is_spec_alone;
+        // Outside a folder of tests, `test.yaml` or `tests.md` tells how they are run.
+        if is_named_test && Format::of(path) == Format::Code {
             Self::Test
         } else if stem.ends_with(".min")
             || stem.ends_with("-lock")

@@ -346,6 +346,41 @@ fn an_identifier_in_a_report_outweighs_words_that_only_meet() {
 }
 
 #[test]
+fn a_title_leads_to_the_file_that_is_densest_in_its_words() {
+    let text =
+        |coupons: usize| "run(coupon)\n".repeat(coupons) + &"run(other)\n".repeat(80 - coupons);
+    let (some, many) = (text(14), text(70));
+    let files = [
+        ("a.py", &*(some + "run(basket)\n")),
+        ("b.py", &*many),
+        ("c.py", "run(basket)\n"),
+    ];
+    check_first(
+        &files,
+        "Coupon is lost\n\nSee the basket.\nIt was there.\n",
+        "b.py",
+    );
+}
+
+#[test]
+fn much_source_code_does_not_crowd_out_the_page_that_a_report_quotes() {
+    let paths: Vec<_> = (0..60).map(|number| format!("m{number}/code.py")).collect();
+    let code = "if ready:\n    run(value)\n".repeat(20);
+    let mut files: Vec<_> = paths.iter().map(|path| (&**path, &*code)).collect();
+    files.push(("a.md", "The repeat value of a timer is zero.\n"));
+    let report = "Timer\n\nIt says that the repeat value of a timer is zero.\nWhy?\n";
+    let found = search(&files, report);
+    assert!(found.iter().any(|it| it.starts_with("a.md")), "{found:?}");
+}
+
+#[test]
+fn a_workflow_that_runs_tests_is_no_test() {
+    let text = "matrix: [jruby, truffleruby]\n";
+    let files = [("ci/test.yaml", text), ("ci/tidy.yaml", text)];
+    check_first(&files, "the jruby matrix", "ci/test.yaml");
+}
+
+#[test]
 fn a_constant_late_in_a_long_table_is_not_taken_for_a_slip() {
     let define = |number| format!("#define PORT{number}_MASK {number}\n");
     let table: String = (0..600).map(define).collect();

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, hash::Hash};
 
 use super::{MOST_WORDS_OF_QUESTION, Name, Pair, Query, QueryKind, Word, english, report};
-use crate::words::{Term, is_identifier_char, stem_of, words};
+use crate::words::{Term, is_identifier_char, is_ideograph, stem_of, words};
 
 /// Of each kind of item, a query keeps the heaviest. These bound the time that a pasted log can take.
 const MOST_WORDS: usize = 160;
@@ -100,7 +100,9 @@ impl QueryReader {
                 }
                 let term = Term::of_word(word);
                 if let Some(first) = previous.replace(term) {
-                    self.add_pair(first, term, weight, number > 0);
+                    // Scripts without spaces make one run of a whole sentence.
+                    let is_in_identifier = number > 0 && !word.starts_with(is_ideograph);
+                    self.add_pair(first, term, weight, is_in_identifier);
                 }
             }
         }

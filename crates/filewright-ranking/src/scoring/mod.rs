@@ -31,7 +31,9 @@ use crate::{
 };
 
 const SHORTLIST_FILES: usize = 40;
-/// So many get on the shortlist however large they are.
+/// For a report, so many get on the shortlist by their words and paths alone.
+const FILES_OF_ANY_NATURE: usize = 8;
+/// So many get on it however large they are.
 const FEWEST_FILES: usize = 2;
 /// The text of the files on a shortlist.
 const SHORTLIST_BYTES: u32 = 8 << 20;
@@ -159,6 +161,9 @@ fn best_files(
         })
         .collect();
     keep_best(&mut scored, count);
+    if query.kind == QueryKind::Report {
+        add_best_of_any_nature(&mut scored, evidence);
+    }
 
     let is_large = selection.files.len() > Selection::LARGE;
     let room = if is_large {
@@ -176,6 +181,17 @@ fn best_files(
         }
     }
     positions
+}
+
+/// A report may be about a page of docs or a build file. Its passages can make up for its nature, but only on the shortlist.
+fn add_best_of_any_nature(shortlist: &mut Vec<(f32, usize)>, evidence: &Evidence) {
+    let mut scored: Vec<_> = evidence
+        .files()
+        .map(|(at, matches)| (Signals::new(matches).score(QueryKind::Report), at))
+        .collect();
+    keep_best(&mut scored, FILES_OF_ANY_NATURE);
+    scored.retain(|(_, at)| shortlist.iter().all(|(_, listed)| listed != at));
+    shortlist.extend(scored);
 }
 
 /// Leaves the `count` highest scores with their positions, best first.

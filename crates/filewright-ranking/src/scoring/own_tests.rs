@@ -14,6 +14,8 @@ use crate::{index::Selection, role::Role};
 const MOST_TESTS: usize = 20;
 /// A test that does half as well as the best says little.
 const SCORE_POWER: i32 = 3;
+/// Many tests in one folder must not outweigh a path that the report names.
+const STRONGEST: f32 = 2.0;
 
 /// `positions` and `signals` are those of the shortlisted files.
 pub(super) fn add(
@@ -39,9 +41,11 @@ pub(super) fn add(
         if is_test(position) {
             continue;
         }
+        let mut support = 0.0;
         for (test, (score, _)) in tests.iter().enumerate() {
             let likeness = path_words.likeness(test, tests.len() + file);
-            signals[file][Signal::OwnTests] += likeness * (score / best_score).powi(SCORE_POWER);
+            support += likeness * (score / best_score).powi(SCORE_POWER);
         }
+        signals[file][Signal::OwnTests] = support.min(STRONGEST);
     }
 }

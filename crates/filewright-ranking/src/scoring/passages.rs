@@ -29,6 +29,7 @@ const NEXT_PASSAGES: usize = 3;
 /// What these count for in a passage's score, beside its words.
 const PAIR_SHARE: f32 = 0.7;
 const NAME_SHARE: f32 = 0.4;
+/// In a report, the factor for a pair within one identifier.
 const IDENTIFIER_FACTOR: f32 = 3.0;
 /// What is left of the score of imports, and of tests within the source.
 const ASIDE_SHARE: f32 = 0.3;
