@@ -32,6 +32,7 @@ impl Format {
     pub fn of(path: &str) -> Self {
         let (stem, extension) = split_file_name(path);
         match &*extension.to_ascii_lowercase() {
+            "txt" if stem == "CMakeLists" => Self::Code,
             "md" | "markdown" | "mdx" | "rst" | "txt" | "text" | "adoc" | "asciidoc" | "org" | "tex" | "pod"
             | "rdoc" => Self::Prose,
             "json" | "jsonl" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "xml" | "html" | "htm" | "svg"

@@ -55,6 +55,12 @@ fn check_first(files: &[(&str, &str)], query: &str, expected: &str) {
 }
 
 #[test]
+fn a_cmake_list_is_code_despite_its_extension() {
+    assert_eq!(Format::of("lib/CMakeLists.txt"), Format::Code);
+    assert_eq!(Format::of("lib/notes.txt"), Format::Prose);
+}
+
+#[test]
 fn a_passage_is_a_whole_definition_with_its_comments() {
     for (path, text, expected) in [
         (
