@@ -108,3 +108,17 @@ impl<'t> Walk<'t> {
 pub(crate) fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
     text.get(node.byte_range()).unwrap_or_default()
 }
+
+/// Whether a node has more than `limit` ancestors.
+pub(crate) fn is_deeper_than(tree: &Tree, limit: usize) -> bool {
+    let mut walk = Walk::new(tree);
+
+    while walk.ancestors.len() <= limit {
+        let could_reach = walk.ancestors.len() + walk.node().descendant_count() > limit;
+        if !walk.advance(could_reach) {
+            return false;
+        }
+    }
+
+    true
+}

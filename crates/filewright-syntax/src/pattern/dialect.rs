@@ -10,6 +10,9 @@ use ast_grep_core::{
 
 use crate::{language::Language, tree};
 
+/// ast-grep recurses through a pattern.
+const DEEPEST_PATTERN: usize = 100;
+
 pub(super) type Document = StrDoc<Dialect>;
 
 #[derive(Clone)]
@@ -25,11 +28,13 @@ impl Dialect {
         Some(Self { language, grammar })
     }
 
-    /// Gives `None` at the deadline.
-    pub fn parse(&self, text: &str, deadline: Instant) -> Option<AstGrep<Document>> {
-        Some(AstGrep::doc(self.document(text, deadline)?))
+    /// Gives `None` at the deadline, or if `text` is nested too deeply for a pattern.
+    pub fn parse_pattern(&self, text: &str, deadline: Instant) -> Option<AstGrep<Document>> {
+        let document = self.document(text, deadline)?;
+        (!tree::is_deeper_than(&document.tree, DEEPEST_PATTERN)).then(|| AstGrep::doc(document))
     }
 
+    /// Gives `None` at the deadline.
     pub fn document(&self, text: &str, deadline: Instant) -> Option<Document> {
         Some(StrDoc {
             tree: tree::parse(text, self.language, &self.grammar, deadline)?,

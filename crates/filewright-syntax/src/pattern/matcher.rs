@@ -8,20 +8,18 @@ use std::{
 };
 
 use ast_grep_core::{
-    AstGrep, Language as _, Matcher as _, NodeMatch, Pattern,
-    matcher::{MatcherExt, PatternNode},
+    AstGrep, Language as _, Matcher as _, NodeMatch, Pattern, matcher::MatcherExt,
 };
-use tree_sitter::Tree;
 
 use super::{
     PatternError, Rewrite, Token,
     dialect::{Dialect, Document},
+    readings::Readings,
     tokens,
 };
-use crate::{check::top_level_breaks, language::Language, tree::Walk};
+use crate::{check::top_level_breaks, language::Language, tree::is_deeper_than};
 
-/// ast-grep recurses through a pattern, and through two nodes that it compares for one variable.
-const DEEPEST_PATTERN: usize = 100;
+/// ast-grep recurses through two nodes that it compares for one variable.
 const DEEPEST_COMPARED: usize = 1000;
 const COMPILING_TIME: Duration = Duration::from_secs(5);
 const NOT_CODE: &str = "it is not one whole expression, statement or definition";
@@ -50,9 +48,7 @@ impl Matchers {
 
 pub(super) struct Matcher {
     dialect: Dialect,
-    pattern: Pattern,
-    /// Whether the grammar found an error in the pattern. Some such patterns match all the same.
-    is_doubtful: bool,
+    readings: Readings,
     repeats_variable: bool,
     /// Whether a match lies within one top-level definition, and a text can be cut into those.
     goes_by_definition: bool,
@@ -63,25 +59,21 @@ impl Matcher {
         let dialect =
             Dialect::of(language).ok_or_else(|| refusal(language, "only code has patterns"))?;
         let deadline = Instant::now() + COMPILING_TIME;
-        let parsed = dialect.document(&dialect.pre_process_pattern(source), deadline);
-        if parsed.is_none_or(|it| is_deeper_than(&it.tree, DEEPEST_PATTERN)) {
+        let parsed = dialect.parse_pattern(&dialect.pre_process_pattern(source), deadline);
+        if parsed.is_none() {
             return Err(refusal(language, "it is nested too deeply"));
         }
 
-        let pattern = match as_call(source, &dialect, deadline) {
-            Some(call) => call,
-            None => Pattern::try_new(source, dialect.clone())
-                .map_err(|_| refusal(language, NOT_CODE))?,
-        };
+        let readings =
+            Readings::new(source, &dialect, deadline).ok_or_else(|| refusal(language, NOT_CODE))?;
         let mut seen = HashSet::new();
         let mut variables = tokens(source).filter(Token::is_variable);
 
         Ok(Self {
-            is_doubtful: has_error(&pattern.node),
             repeats_variable: variables.any(|it| !seen.insert(it.word)),
             goes_by_definition: language.has_preprocessor() && !source.contains('#'),
             dialect,
-            pattern,
+            readings,
         })
     }
 
@@ -92,7 +84,7 @@ impl Matcher {
         deadline: Instant,
     ) -> Result<Vec<Range<usize>>, PatternError> {
         let mut ranges = Vec::new();
-        self.each_match(text, words, deadline, |found, offset| {
+        self.each_match(text, words, deadline, |found, _, offset| {
             ranges.push(shifted(found.range(), offset))
         })?;
 
@@ -109,7 +101,7 @@ impl Matcher {
     ) -> Result<Vec<Rewrite>, PatternError> {
         let mut rewrites: Vec<Rewrite> = Vec::new();
 
-        self.each_match(text, words, deadline, |found, offset| {
+        self.each_match(text, words, deadline, |found, pattern, offset| {
             let bytes = shifted(found.range(), offset);
             let is_in_scope = scope
                 .iter()
@@ -119,7 +111,7 @@ impl Matcher {
                     .last()
                     .is_none_or(|last| last.range.end <= bytes.start)
             {
-                let edit = found.make_edit(&self.pattern, &template);
+                let edit = found.make_edit(pattern, &template);
                 rewrites.push(Rewrite {
                     range: shifted(0..edit.deleted_length, offset + edit.position),
                     text: String::from_utf8_lossy(&edit.inserted_text).into_owned(),
@@ -130,15 +122,16 @@ impl Matcher {
         Ok(rewrites)
     }
 
-    /// `take` also gets the offset in `text` that the match's own offsets count from.
+    /// `take` also gets the reading that matched, and the offset in `text` that the match's own offsets count from.
     fn each_match(
         &self,
         text: &str,
         words: &[String],
         deadline: Instant,
-        mut take: impl FnMut(NodeMatch<Document>, usize),
+        mut take: impl FnMut(NodeMatch<Document>, &Pattern, usize),
     ) -> Result<(), PatternError> {
-        let kinds = self.pattern.potential_kinds();
+        let patterns = &self.readings.patterns;
+        let kinds: Option<Vec<_>> = patterns.iter().map(Pattern::potential_kinds).collect();
         let mut has_matched = false;
 
         for piece in self.promising_pieces(text, words) {
@@ -149,24 +142,28 @@ impl Matcher {
             }
 
             for node in AstGrep::doc(document).root().dfs() {
+                let kind = node.kind_id().into();
                 if kinds
                     .as_ref()
-                    .is_some_and(|it| !it.contains(node.kind_id().into()))
+                    .is_some_and(|sets| !sets.iter().any(|it| it.contains(kind)))
                 {
                     continue;
                 }
                 if Instant::now() > deadline {
                     return Err(PatternError::TimedOut);
                 }
-                if let Some(found) = self.pattern.match_node(node) {
+                let first = patterns
+                    .iter()
+                    .find_map(|it| Some((it.match_node(node.clone())?, it)));
+                if let Some((found, pattern)) = first {
                     has_matched = true;
-                    take(found, piece.start);
+                    take(found, pattern, piece.start);
                 }
             }
         }
 
         // "No matches" would hide that the pattern is at fault.
-        if self.is_doubtful && !has_matched {
+        if self.readings.are_doubtful && !has_matched {
             return Err(refusal(self.dialect.language, NOT_CODE));
         }
         Ok(())
@@ -201,49 +198,4 @@ fn refusal(language: Language, reason: &str) -> PatternError {
         language,
         reason: reason.to_owned(),
     }
-}
-
-/// On its own, `f($A)` is a declaration in C and a conversion in Go, and would match no call. So a
-/// pattern that is a call within a function is taken for that.
-fn as_call(source: &str, dialect: &Dialect, deadline: Instant) -> Option<Pattern> {
-    let opening = match dialect.language {
-        Language::C | Language::Cpp => "void f() { _ = ",
-        Language::Go => "func f() { _ = ",
-        _ => return None,
-    };
-    let call = dialect.pre_process_pattern(source.trim());
-    let parsed = dialect.parse(&format!("{opening}{call}; }}"), deadline)?;
-
-    let bytes = opening.len()..opening.len() + call.len();
-    // In Go, a list of one expression has the same range as the call.
-    let node = parsed
-        .root()
-        .dfs()
-        .find(|it| it.range() == bytes && it.kind() == "call_expression")?;
-    (!node.get_inner_node().has_error()).then(|| node.into())
-}
-
-fn has_error(node: &PatternNode) -> bool {
-    const ERROR_KIND: u16 = u16::MAX;
-
-    match node {
-        PatternNode::MetaVar { .. } => false,
-        PatternNode::Terminal { kind_id, .. } => *kind_id == ERROR_KIND,
-        PatternNode::Internal { kind_id, children } => {
-            *kind_id == ERROR_KIND || children.iter().any(has_error)
-        }
-    }
-}
-
-fn is_deeper_than(tree: &Tree, limit: usize) -> bool {
-    let mut walk = Walk::new(tree);
-
-    while walk.ancestors.len() <= limit {
-        let could_reach = walk.ancestors.len() + walk.node().descendant_count() > limit;
-        if !walk.advance(could_reach) {
-            return false;
-        }
-    }
-
-    true
 }

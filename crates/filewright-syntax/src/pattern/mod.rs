@@ -7,6 +7,8 @@
 mod dialect;
 #[cfg_attr(not(feature = "grammars"), path = "no_matcher.rs")]
 mod matcher;
+#[cfg(feature = "grammars")]
+mod readings;
 
 use std::{cmp::Reverse, fmt, ops::Range, time::Instant};
 

@@ -79,6 +79,71 @@ fn a_qualified_call_with_one_argument_is_a_call() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn an_expression_is_found_though_alone_it_could_be_something_else() {
+    for (language, pattern, text, expected) in [
+        (Language::Go, "$A.Body", "package p\nfunc f() { g(r.Body) }", &["r.Body"][..]),
+        (Language::Go, "io.$T", "package p\nvar r io.Reader = io.Discard\n", &["io.Reader", "io.Discard"]),
+        (Language::Go, "<-time.After($D)", "package p\nfunc f() { <-time.After(d) }", &["<-time.After(d)"]),
+        (Language::Go, "!$A.done", "package p\nvar b = !w.done\n", &["!w.done"]),
+        (Language::Cpp, "&$A", "void f() { g(&x); }", &["&x"]),
+        (Language::CSharp, "total", "class A { int F() => total; }", &["total"]),
+        (Language::CSharp, "new $T[] { $A }", "class A { object o = new int[] { 1 }; }", &["new int[] { 1 }"]),
+        (Language::Java, "(Number) $A", "class A { Object o = (Number) x; }", &["(Number) x"]),
+        (Language::Php, "[]", "<?php $a = [];", &["[]"]),
+    ] {
+        assert_eq!(find(language, pattern, text).as_deref(), Ok(expected), "{language}: {pattern}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_member_of_a_class_is_found() {
+    for (language, pattern, member) in [
+        (Language::Java, "private Gson $N;", "private Gson gson;"),
+        (Language::Java, "static final $T $N = $V;", "static final int MOST = 3;"),
+        (Language::Java, "@Inject $T $N;", "@Inject Gson gson;"),
+        (Language::Java, "public $C() {}", "public A() {}"),
+        (Language::CSharp, "private readonly $T $N;", "private readonly int count;"),
+        (Language::CSharp, "public void $F() { $$$B }", "public void Run() { Go(); }"),
+        (Language::JavaScript, "render() { $$$B }", "render() { go(); }"),
+        (Language::TypeScript, "private $N: Client", "private client: Client"),
+        (Language::Php, "public function $F() { $$$B }", "public function run() { go(); }"),
+    ] {
+        let tag = if language == Language::Php { "<?php " } else { "" };
+        let text = format!("{tag}class A {{ {member} }}");
+        assert_eq!(find(language, pattern, &text), Ok(vec![member]), "{language}: {pattern}");
+    }
+}
+
+#[test]
+fn a_statement_is_not_taken_for_a_member() {
+    let text = "class A { total = 0; f() { total = 1; } }";
+    assert_eq!(
+        find(Language::JavaScript, "total = $A", text),
+        Ok(vec!["total = 1"])
+    );
+}
+
+#[test]
+fn a_member_is_rewritten_with_one_semicolon() {
+    let text = "class A { private int n = 1; }";
+    for end in ["", ";"] {
+        let pattern = Pattern::new(&format!("private int $N = $V{end}")).unwrap();
+        let whole = 0..text.len();
+        let template = format!("long $N = $V{end}");
+        let rewrites = pattern.rewrite(text, &[whole], Language::Java, &template, later());
+
+        let [rewrite] = &rewrites.unwrap()[..] else {
+            panic!("one field must match");
+        };
+        let mut result = text.to_owned();
+        result.replace_range(rewrite.range.clone(), &rewrite.text);
+        assert_eq!(result, "class A { long n = 1; }");
+    }
+}
+
+#[test]
 fn a_call_is_found_in_every_language() {
     for (language, text) in [
         (Language::C, "void f() { log(1); }"),
