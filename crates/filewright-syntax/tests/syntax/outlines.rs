@@ -26,6 +26,15 @@ fn c_sharp() {
 }
 
 #[test]
+fn c_sharp_in_every_branch_of_a_directive() {
+    check(
+        "a.cs",
+        "class A {\n#if X\n void F() {}\n#elif Y // é\r\n void G() {}\n  # else\n void H() {}\n#endif\n}\n",
+        "class A, .method F, .method G, .method H",
+    );
+}
+
+#[test]
 fn kotlin() {
     check(
         "a.kt",

@@ -176,6 +176,23 @@ fn a_call_is_found_in_every_language() {
 }
 
 #[test]
+fn every_branch_of_a_directive_is_searched() {
+    let body = "\n#if A\nlog(1);\n#elif B\nlog(2);\n#else\nlog(3);\n#endif\n";
+    for (language, text) in [
+        (Language::C, format!("void f() {{{body}}}")),
+        (Language::Cpp, format!("void f() {{{body}}}")),
+        (
+            Language::CSharp,
+            format!("class A {{ void F() {{{body}}} }}"),
+        ),
+        (Language::Swift, body.replace("elif", "elseif")),
+    ] {
+        let all = vec!["log(1)", "log(2)", "log(3)"];
+        assert_eq!(find(language, "log($A)", &text), Ok(all), "{language}");
+    }
+}
+
+#[test]
 fn c_is_cut_only_between_definitions() {
     let text = "#ifdef A\n/* log(0);\n\n */\nvoid f()\n{\n\ta();\n\n\tlog(1);\n}\n#endif\n\nvoid g() { log(2); }\n";
 
