@@ -9,6 +9,8 @@ mod dialect;
 mod matcher;
 #[cfg(feature = "grammars")]
 mod readings;
+#[cfg(feature = "grammars")]
+mod statement_lists;
 
 use std::{cmp::Reverse, fmt, ops::Range, time::Instant};
 

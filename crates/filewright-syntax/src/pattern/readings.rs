@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use ast_grep_core::{Language as _, Pattern, matcher::PatternNode};
 
-use super::dialect::Dialect;
+use super::{dialect::Dialect, statement_lists};
 use crate::language::Language;
 
 /// Words that begin a member of a class, and never a statement.
@@ -24,42 +24,68 @@ pub(super) struct Readings {
 impl Readings {
     /// Gives `None` if `source` is not one piece of code.
     pub fn new(source: &str, dialect: &Dialect, deadline: Instant) -> Option<Self> {
-        let alone = Pattern::try_new(source, dialect.clone()).ok();
-        let (sound, doubtful): (Vec<_>, Vec<_>) =
-            alone.into_iter().partition(|it| !has_error(&it.node));
-        let read = |frame: Option<Frame>| frame?.read(source, dialect, deadline);
+        let mut patterns = sound_readings(source, dialect, deadline);
 
-        let mut patterns = sound;
-        patterns.extend(read(Frame::of_expression(dialect.language)));
-        // Many statements could be members too, but `total = 0` is not meant to match a field.
-        if patterns.is_empty() || begins_as_member(source, dialect.language) {
-            patterns.extend(read(Frame::of_member(dialect.language)));
+        if dialect.language == Language::CSharp
+            && let Some(spelling) = statement_lists::spell_as_calls(source)
+        {
+            for mut pattern in sound_readings(&spelling, dialect, deadline) {
+                statement_lists::restore(&mut pattern.node);
+                patterns.push(pattern);
+            }
         }
 
         let are_doubtful = patterns.is_empty();
         if are_doubtful {
-            patterns = doubtful;
+            patterns.push(Pattern::try_new(source, dialect.clone()).ok()?);
         }
-        (!patterns.is_empty()).then_some(Self {
+        Some(Self {
             patterns,
             are_doubtful,
         })
     }
 }
 
-/// The code before and after a pattern.
+fn sound_readings(source: &str, dialect: &Dialect, deadline: Instant) -> Vec<Pattern> {
+    let read = |frame: Option<Frame>| frame?.read(source, dialect, deadline);
+    let mut patterns = Vec::new();
+
+    patterns.extend(read_alone(source, dialect, deadline));
+    patterns.extend(read(Frame::of_expression(dialect.language)));
+    patterns.extend(read(Frame::of_statement(dialect.language)));
+    // Many statements could be members too, but `total = 0` is not meant to match a field.
+    if patterns.is_empty() || begins_as_member(source, dialect.language) {
+        patterns.extend(read(Frame::of_member(dialect.language)));
+    }
+
+    patterns
+}
+
+/// This is ast-grep's own reading.
+fn read_alone(source: &str, dialect: &Dialect, deadline: Instant) -> Option<Pattern> {
+    // ast-grep has no bounds on depth or time, so the text must first pass ours.
+    dialect.parse_pattern(&dialect.pre_process_pattern(source), deadline)?;
+    let pattern = Pattern::try_new(source, dialect.clone()).ok()?;
+    (!has_error(&pattern.node)).then_some(pattern)
+}
+
+/// The code before and after a pattern. A language has none where its grammar reads such a pattern rightly by itself.
 struct Frame(&'static str, &'static str);
 
 impl Frame {
-    /// The other grammars take an expression for one wherever it stands.
     fn of_expression(language: Language) -> Option<Self> {
         match language {
             Language::C | Language::Cpp => Some(Self("void f() { _ = ", "; }")),
             Language::CSharp | Language::Java => Some(Self("class C { void f() { x = ", "; } }")),
             Language::Go => Some(Self("func f() { _ = ", "; }")),
+            Language::Lua => Some(Self("x = ", "")),
             Language::Php => Some(Self("$x = ", ";")),
             _ => None,
         }
+    }
+
+    fn of_statement(language: Language) -> Option<Self> {
+        matches!(language, Language::Go | Language::Swift).then_some(Self("func f() { ", "\n}\n"))
     }
 
     fn of_member(language: Language) -> Option<Self> {

@@ -80,16 +80,20 @@ fn a_qualified_call_with_one_argument_is_a_call() {
 
 #[test]
 #[rustfmt::skip]
-fn an_expression_is_found_though_alone_it_could_be_something_else() {
+fn code_is_found_though_alone_it_could_be_something_else() {
     for (language, pattern, text, expected) in [
         (Language::Go, "$A.Body", "package p\nfunc f() { g(r.Body) }", &["r.Body"][..]),
         (Language::Go, "io.$T", "package p\nvar r io.Reader = io.Discard\n", &["io.Reader", "io.Discard"]),
         (Language::Go, "<-time.After($D)", "package p\nfunc f() { <-time.After(d) }", &["<-time.After(d)"]),
         (Language::Go, "!$A.done", "package p\nvar b = !w.done\n", &["!w.done"]),
+        (Language::Go, "if !w.done { $$$B }", "package p\nfunc f() { if !w.done { g() } }", &["if !w.done { g() }"]),
         (Language::Cpp, "&$A", "void f() { g(&x); }", &["&x"]),
         (Language::CSharp, "total", "class A { int F() => total; }", &["total"]),
         (Language::CSharp, "new $T[] { $A }", "class A { object o = new int[] { 1 }; }", &["new int[] { 1 }"]),
         (Language::Java, "(Number) $A", "class A { Object o = (Number) x; }", &["(Number) x"]),
+        (Language::Lua, "not $A", "if not done then end", &["not done"]),
+        (Language::Lua, "#$A", "local n = #items", &["#items"]),
+        (Language::Swift, "return $A", "func f() { return 1 }", &["return 1"]),
         (Language::Php, "[]", "<?php $a = [];", &["[]"]),
     ] {
         assert_eq!(find(language, pattern, text).as_deref(), Ok(expected), "{language}: {pattern}");
@@ -113,6 +117,29 @@ fn a_member_of_a_class_is_found() {
         let tag = if language == Language::Php { "<?php " } else { "" };
         let text = format!("{tag}class A {{ {member} }}");
         assert_eq!(find(language, pattern, &text), Ok(vec![member]), "{language}: {pattern}");
+    }
+}
+
+#[test]
+fn a_list_in_c_sharp_braces_is_statements_or_values() {
+    for (pattern, code) in [
+        ("if ($C) { $$$B }", "if (a) { F(); G(); }"),
+        ("if ($C) { $$$ return; }", "if (a) { F(); G(); return; }"),
+        ("if ($C) { F(); $$$B }", "if (a) { F(); G(); }"),
+        ("($A, $B) => { $$$C }", "(a, b) => { F(); }"),
+        ("new[] { $$$A }", "new[] { 1, 2 }"),
+    ] {
+        let statement = if code.starts_with("if") {
+            code.to_owned()
+        } else {
+            format!("x = {code};")
+        };
+        let text = format!("class A {{ void M() {{ {statement} }} }}");
+        assert_eq!(
+            find(Language::CSharp, pattern, &text),
+            Ok(vec![code]),
+            "{pattern}"
+        );
     }
 }
 
