@@ -39,40 +39,8 @@ pub(crate) fn grammar_of_piece(language: Language) -> Option<tree_sitter::Langua
     }
 }
 
-/// A tree of all the code. Gives `None` if the parser is still at work at the deadline, or could not bear the text.
+/// Gives `None` if the parser is still at work at the deadline, or could not bear the text.
 pub(crate) fn parse(
-    text: &str,
-    language: Language,
-    grammar: &tree_sitter::Language,
-    deadline: Instant,
-) -> Option<Tree> {
-    match language {
-        Language::CSharp => parse_as_written(&join_branches(text), language, grammar, deadline),
-        _ => parse_as_written(text, language, grammar, deadline),
-    }
-}
-
-/// The grammar of C# skips from `#else` or `#elif` to `#endif`. With those lines blank, it reads the branches one after
-/// another. Offsets stay as they are.
-fn join_branches(text: &str) -> String {
-    let mut joined = String::with_capacity(text.len());
-
-    for line in text.split_inclusive('\n') {
-        let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
-        if directive.is_some_and(|it| it.starts_with("else") || it.starts_with("elif")) {
-            let length = line.trim_end().len();
-            joined += &" ".repeat(length);
-            joined += &line[length..];
-        } else {
-            joined += line;
-        }
-    }
-
-    joined
-}
-
-/// Unlike [`parse`], this makes no error of C# branches that cannot follow one another.
-pub(crate) fn parse_as_written(
     text: &str,
     language: Language,
     grammar: &tree_sitter::Language,

@@ -87,7 +87,7 @@ fn complaints(text: &str, language: Language, deadline: Instant) -> Option<Vec<C
     }
 
     // Some grammars want the last line to be ended.
-    let tree = tree::parse_as_written(
+    let tree = tree::parse(
         &format!("{text}\n"),
         language,
         &tree::grammar(language)?,

@@ -1,11 +1,12 @@
 //! Tells whether a change gave a file a syntax error.
 //!
 //! Two sorts of checker look at a [`Change`]. An exact one stops at its first [`Flaw`]: those of
-//! JSON, YAML and TOML, of Python's indentation, and of C's brackets. A grammar goes on after an
+//! JSON, YAML and TOML, of Python's indentation, of C's brackets and of C#'s directives. A grammar goes on after an
 //! error, and finds some in valid code, so `grammar` compares all its errors before and after.
 
 mod brackets;
 mod c;
+mod directives;
 #[cfg(feature = "grammars")]
 mod grammar;
 mod python;
@@ -68,6 +69,7 @@ pub fn new_fault(before: &str, after: &str, file_name: &str, deadline: Instant) 
         Language::C | Language::Cpp => change
             .first_flaw(c::check)
             .or_else(|| c::hidden_flaw(change)),
+        Language::CSharp => change.first_flaw(directives::check),
         _ => None,
     };
     #[cfg(feature = "grammars")]

@@ -35,6 +35,17 @@ fn a_dropped_bracket_is_noticed() {
 }
 
 #[test]
+fn a_directive_of_c_sharp_needs_its_partner() {
+    check("a.cs", "class A {\n#if X\nint a;\n«#endif\n→»}\n", Some(2));
+    check(
+        "a.cs",
+        "class A {\n«#if X\n→»int a;\n#else\n#endif\n}\n",
+        Some(3),
+    );
+    check("a.cs", "\u{feff}«→#if X\n# endif\n»class A {}\n", None);
+}
+
+#[test]
 fn a_change_in_a_long_class_is_judged_rightly() {
     let head = format!(
         "class A {{\n{}",
