@@ -6,6 +6,8 @@
 //!
 //! Names are copied from the text, so Filewright masks it first.
 
+#[cfg(feature = "grammars")]
+mod branches;
 mod check;
 mod data;
 mod flaw;

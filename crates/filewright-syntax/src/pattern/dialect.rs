@@ -7,6 +7,7 @@ use ast_grep_core::{
     matcher::PatternBuilder,
     tree_sitter::{LanguageExt, StrDoc},
 };
+use tree_sitter::Tree;
 
 use crate::{language::Language, tree};
 
@@ -18,7 +19,7 @@ pub(super) type Document = StrDoc<Dialect>;
 #[derive(Clone)]
 pub(super) struct Dialect {
     pub language: Language,
-    grammar: tree_sitter::Language,
+    pub grammar: tree_sitter::Language,
 }
 
 impl Dialect {
@@ -30,14 +31,13 @@ impl Dialect {
 
     /// Gives `None` at the deadline, or if `text` is nested too deeply for a pattern.
     pub fn parse_pattern(&self, text: &str, deadline: Instant) -> Option<AstGrep<Document>> {
-        let document = self.document(text, deadline)?;
-        (!tree::is_deeper_than(&document.tree, DEEPEST_PATTERN)).then(|| AstGrep::doc(document))
+        let tree = tree::parse(text, self.language, &self.grammar, deadline)?;
+        (!tree::is_deeper_than(&tree, DEEPEST_PATTERN)).then(|| self.document(text, tree))
     }
 
-    /// Gives `None` at the deadline.
-    pub fn document(&self, text: &str, deadline: Instant) -> Option<Document> {
-        Some(StrDoc {
-            tree: tree::parse(text, self.language, &self.grammar, deadline)?,
+    pub fn document(&self, text: &str, tree: Tree) -> AstGrep<Document> {
+        AstGrep::doc(StrDoc {
+            tree,
             src: text.to_owned(),
             lang: self.clone(),
         })

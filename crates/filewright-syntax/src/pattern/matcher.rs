@@ -7,9 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ast_grep_core::{
-    AstGrep, Language as _, Matcher as _, NodeMatch, Pattern, matcher::MatcherExt,
-};
+use ast_grep_core::{Language as _, Matcher as _, NodeMatch, Pattern, matcher::MatcherExt};
+use tree_sitter::Tree;
 
 use super::{
     PatternError, Rewrite, Token,
@@ -17,7 +16,9 @@ use super::{
     readings::Readings,
     tokens,
 };
-use crate::{check::top_level_breaks, language::Language, tree::is_deeper_than};
+use crate::{
+    branches::each_tree, check::top_level_breaks, language::Language, tree::is_deeper_than,
+};
 
 /// ast-grep recurses through two nodes that it compares for one variable.
 const DEEPEST_COMPARED: usize = 1000;
@@ -88,6 +89,7 @@ impl Matcher {
             ranges.push(shifted(found.range(), offset))
         })?;
 
+        ranges.sort_by_key(|it| it.start);
         Ok(ranges)
     }
 
@@ -109,16 +111,20 @@ impl Matcher {
             if is_in_scope
                 && rewrites
                     .last()
-                    .is_none_or(|last| last.range.end <= bytes.start)
+                    .is_none_or(|last| !last.range.contains(&bytes.start))
             {
                 let edit = found.make_edit(pattern, &template);
+                let replaced = shifted(0..edit.deleted_length, edit.position);
                 rewrites.push(Rewrite {
-                    range: shifted(0..edit.deleted_length, offset + edit.position),
+                    range: shifted(replaced, offset),
                     text: String::from_utf8_lossy(&edit.inserted_text).into_owned(),
                 });
             }
         })?;
 
+        // Matches in later branches of an `#if` come last, and may lie within others.
+        rewrites.sort_by_key(|it| it.range.start);
+        rewrites.dedup_by(|inner, outer| inner.range.start < outer.range.end);
         Ok(rewrites)
     }
 
@@ -130,36 +136,20 @@ impl Matcher {
         deadline: Instant,
         mut take: impl FnMut(NodeMatch<Document>, &Pattern, usize),
     ) -> Result<(), PatternError> {
-        let patterns = &self.readings.patterns;
-        let kinds: Option<Vec<_>> = patterns.iter().map(Pattern::potential_kinds).collect();
+        let Dialect { language, grammar } = &self.dialect;
         let mut has_matched = false;
 
         for piece in self.promising_pieces(text, words) {
-            let parsed = self.dialect.document(&text[piece.clone()], deadline);
-            let document = parsed.ok_or(PatternError::TimedOut)?;
-            if self.repeats_variable && is_deeper_than(&document.tree, DEEPEST_COMPARED) {
-                return Err(PatternError::TimedOut);
-            }
-
-            for node in AstGrep::doc(document).root().dfs() {
-                let kind = node.kind_id().into();
-                if kinds
-                    .as_ref()
-                    .is_some_and(|sets| !sets.iter().any(|it| it.contains(kind)))
-                {
-                    continue;
-                }
-                if Instant::now() > deadline {
-                    return Err(PatternError::TimedOut);
-                }
-                let first = patterns
-                    .iter()
-                    .find_map(|it| Some((it.match_node(node.clone())?, it)));
-                if let Some((found, pattern)) = first {
-                    has_matched = true;
-                    take(found, pattern, piece.start);
-                }
-            }
+            let code = &text[piece.clone()];
+            each_tree(code, *language, grammar, deadline, |tree, fresh| {
+                self.each_match_in(code, tree, deadline, |found, pattern| {
+                    if fresh.holds(&found.range()) {
+                        has_matched = true;
+                        take(found, pattern, piece.start);
+                    }
+                })
+            })
+            .ok_or(PatternError::TimedOut)?;
         }
 
         // "No matches" would hide that the pattern is at fault.
@@ -167,6 +157,42 @@ impl Matcher {
             return Err(refusal(self.dialect.language, NOT_CODE));
         }
         Ok(())
+    }
+
+    /// Gives `None` at the deadline, or if the tree is too deep.
+    fn each_match_in(
+        &self,
+        text: &str,
+        tree: Tree,
+        deadline: Instant,
+        mut take: impl FnMut(NodeMatch<Document>, &Pattern),
+    ) -> Option<()> {
+        if self.repeats_variable && is_deeper_than(&tree, DEEPEST_COMPARED) {
+            return None;
+        }
+        let patterns = &self.readings.patterns;
+        let kinds: Option<Vec<_>> = patterns.iter().map(Pattern::potential_kinds).collect();
+
+        for node in self.dialect.document(text, tree).root().dfs() {
+            let kind = node.kind_id().into();
+            if kinds
+                .as_ref()
+                .is_some_and(|sets| !sets.iter().any(|it| it.contains(kind)))
+            {
+                continue;
+            }
+            if Instant::now() > deadline {
+                return None;
+            }
+            let first = patterns
+                .iter()
+                .find_map(|it| Some((it.match_node(node.clone())?, it)));
+            if let Some((found, pattern)) = first {
+                take(found, pattern);
+            }
+        }
+
+        Some(())
     }
 
     /// Parsing is nearly all of the work, and only a piece that holds all the words can match.

@@ -4,7 +4,7 @@ use filewright_syntax::{new_fault, qualified_name, select, symbols};
 
 use crate::later;
 
-const SEEDS: [(&str, &str); 8] = [
+const SEEDS: [(&str, &str); 9] = [
     (
         "a.json",
         "{\"é\": [1, {\"b\": \"\\u00e9\"}], /* c */ \"d\": -1.5e3}\n",
@@ -24,6 +24,10 @@ const SEEDS: [(&str, &str); 8] = [
     (
         "a.cc",
         "#if A\n// é\nint f() { R\"x(a)x\"; 'c'; 1'0; }\n#else\n/* c */\n#endif\n",
+    ),
+    (
+        "a.cs",
+        "class É {\n#if A\nvoid F() {}\n#elif é\n#if B\nint a;\n#else\nint é() => 1;\n#endif\n#else\n#endif\n}\n",
     ),
     ("a.rs", "/// é\nm! { impl A { fn f() {} } }\n\nfn g() {}\n"),
     (

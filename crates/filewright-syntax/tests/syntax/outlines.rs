@@ -35,6 +35,18 @@ fn c_sharp_in_every_branch_of_a_directive() {
 }
 
 #[test]
+fn c_sharp_branches_do_not_run_into_one_another() {
+    for first in [
+        "void F() {\n#if X\nif (a) {\n#else\nif (b) {\n#endif\n} }",
+        "#if X\nvoid F(int a) {\n#else\nvoid F() {\n#endif\n}",
+        "void F() { var endif = @\"\n#else\"; }",
+    ] {
+        let text = format!("class A {{\n{first}\nvoid G() {{}}\n}}\n");
+        check("a.cs", &text, "class A, .method F, .method G");
+    }
+}
+
+#[test]
 fn kotlin() {
     check(
         "a.kt",

@@ -10,10 +10,11 @@ mod test_blocks;
 
 use std::{ops::Range, time::Instant};
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::{ItemKind, NoOutline, Part};
 use crate::{
+    branches::each_tree,
     language::Language,
     lines::begins_line,
     tree::{self, Walk, text_of},
@@ -71,14 +72,32 @@ fn collect(
     macro_levels: usize,
 ) -> Result<Vec<Part>, NoOutline> {
     let grammar = tree::grammar(language).ok_or(NoOutline::UnknownLanguage)?;
-    let tree = tree::parse(text, language, &grammar, deadline).ok_or(NoOutline::TimedOut)?;
+    let mut parts = Vec::new();
+
+    each_tree(text, language, &grammar, deadline, |tree, fresh| {
+        let found = parts_of(&tree, text, language, deadline, macro_levels).ok()?;
+        parts.extend(found.into_iter().filter(|it| fresh.holds(&it.bytes)));
+        Some(())
+    })
+    .ok_or(NoOutline::TimedOut)?;
+
+    Ok(parts)
+}
+
+fn parts_of(
+    tree: &Tree,
+    text: &str,
+    language: Language,
+    deadline: Instant,
+    macro_levels: usize,
+) -> Result<Vec<Part>, NoOutline> {
     let top = Context {
         text,
         language,
         outer: None,
         is_local: false,
     };
-    let mut walk = Walk::new(&tree);
+    let mut walk = Walk::new(tree);
     let mut parts = Vec::new();
     let mut scopes: Vec<Scope> = Vec::new();
     let mut remarks = Vec::new();
