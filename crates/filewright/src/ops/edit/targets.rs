@@ -113,7 +113,11 @@ impl Engine {
         }
 
         if paths.is_empty() {
-            let message = "No file that the glob matches holds the text.";
+            let message = if syntax {
+                "The pattern matches nothing in the files that the glob matches."
+            } else {
+                "No file that the glob matches holds the text."
+            };
             let mut error = Error::new(Code::NoMatches, message, "Try it with grep first.");
             if let Some(hint) = self.grep_hint(&search, caller) {
                 error = error.with("hint", hint.to_string());
