@@ -15,6 +15,7 @@ use super::{
     dialect::{Dialect, Document},
     readings::Readings,
     tokens,
+    unnamed::first_unnamed,
 };
 use crate::{
     branches::each_tree, check::top_level_breaks, language::Language, tree::is_deeper_than,
@@ -116,6 +117,8 @@ impl Matcher {
                 let edit = found.make_edit(pattern, &template);
                 let replaced = shifted(0..edit.deleted_length, edit.position);
                 rewrites.push(Rewrite {
+                    unnamed: first_unnamed(&found, &pattern.node, &replaced)
+                        .map(|it| shifted(it, offset)),
                     range: shifted(replaced, offset),
                     text: String::from_utf8_lossy(&edit.inserted_text).into_owned(),
                 });

@@ -11,6 +11,8 @@ mod matcher;
 mod readings;
 #[cfg(feature = "grammars")]
 mod statement_lists;
+#[cfg(feature = "grammars")]
+mod unnamed;
 
 use std::{cmp::Reverse, fmt, ops::Range, time::Instant};
 
@@ -35,6 +37,8 @@ pub struct Rewrite {
     pub range: Range<usize>,
     /// The template, with its variables filled in.
     pub text: String,
+    /// A token in `range` that the pattern neither shows nor captures, such as `async`. The rewrite would lose it.
+    pub unnamed: Option<Range<usize>>,
 }
 
 /// Why a pattern could not be run.

@@ -8,11 +8,17 @@ use std::time::Instant;
 
 use ast_grep_core::{Language as _, Pattern, matcher::PatternNode};
 
-use super::{dialect::Dialect, statement_lists};
+use super::{dialect::Dialect, statement_lists, tokens, unnamed::capture_wildcards};
 use crate::language::Language;
 
 /// Words that begin a member of a class, and never a statement.
 const ACCESS_WORDS: [&str; 4] = ["public", "protected", "private", "internal"];
+
+/// In a class, `catch (e) { … }` would be read as a method.
+const BLOCK_WORDS: [&str; 13] = [
+    "catch", "do", "else", "elseif", "finally", "for", "foreach", "if", "lock", "switch", "try",
+    "using", "while",
+];
 
 pub(super) struct Readings {
     /// Code matches if it matches any of these.
@@ -39,6 +45,9 @@ impl Readings {
         if are_doubtful {
             patterns.push(Pattern::try_new(source, dialect.clone()).ok()?);
         }
+        for pattern in &mut patterns {
+            capture_wildcards(&mut pattern.node, &mut 0);
+        }
         Some(Self {
             patterns,
             are_doubtful,
@@ -47,29 +56,52 @@ impl Readings {
 }
 
 fn sound_readings(source: &str, dialect: &Dialect, deadline: Instant) -> Vec<Pattern> {
+    let language = dialect.language;
     let read = |frame: Option<Frame>| frame?.read(source, dialect, deadline);
-    let mut patterns = Vec::new();
+    let member = read(Frame::of_member(language));
+    let must_be_member = begins_as_member(source, language);
+    if must_be_member && member.is_none() && Frame::of_member(language).is_some() {
+        return Vec::new();
+    }
 
-    patterns.extend(read_alone(source, dialect, deadline));
-    patterns.extend(read(Frame::of_expression(dialect.language)));
-    patterns.extend(read(Frame::of_statement(dialect.language)));
-    // Many statements could be members too, but `total = 0` is not meant to match a field.
-    if patterns.is_empty() || begins_as_member(source, dialect.language) {
-        patterns.extend(read(Frame::of_member(dialect.language)));
+    let mut patterns = Vec::from_iter(read_alone(source, dialect, deadline));
+    patterns.extend(read(Frame::of_expression(language)));
+    patterns.extend(read(Frame::of_statement(language)));
+    patterns.extend(patterns.iter().find_map(|it| as_type(it, dialect)));
+
+    // Many statements could be members too, but `total = 0` is not meant to match a field. In C#, a method is
+    // written as a local function is.
+    let may_be_method = patterns.is_empty() || language == Language::CSharp;
+    if must_be_member || may_be_method && ends_in_own_body(source) {
+        patterns.extend(member);
     }
 
     patterns
 }
 
+/// A bare name with a capital may well be a type's, which many grammars tell from other names.
+fn as_type(pattern: &Pattern, dialect: &Dialect) -> Option<Pattern> {
+    let mut pattern = pattern.clone();
+    let PatternNode::Terminal { text, kind_id, .. } = &mut pattern.node else {
+        return None;
+    };
+    *kind_id = dialect.kind_to_id("type_identifier");
+    (*kind_id != 0 && text.starts_with(char::is_uppercase)).then_some(pattern)
+}
+
 /// This is ast-grep's own reading.
 fn read_alone(source: &str, dialect: &Dialect, deadline: Instant) -> Option<Pattern> {
     // ast-grep has no bounds on depth or time, so the text must first pass ours.
-    dialect.parse_pattern(&dialect.pre_process_pattern(source), deadline)?;
+    let code = dialect.pre_process_pattern(source);
+    dialect.parse_pattern(&code, deadline)?;
     let pattern = Pattern::try_new(source, dialect.clone()).ok()?;
-    (!has_error(&pattern.node)).then_some(pattern)
+
+    // Of `!$A` in C#, it keeps only the `!`.
+    let is_cut = matches!(&pattern.node, PatternNode::Terminal { text, .. } if text != code.trim());
+    (!is_cut && !has_error(&pattern.node)).then_some(pattern)
 }
 
-/// The code before and after a pattern. A language has none where its grammar reads such a pattern rightly by itself.
+/// The code before and after a pattern.
 struct Frame(&'static str, &'static str);
 
 impl Frame {
@@ -126,11 +158,16 @@ fn begins_as_member(source: &str, language: Language) -> bool {
         return false;
     };
     let is_own_mark = match language {
-        Language::CSharp => first == "static",
+        Language::CSharp => first == "static" || first.starts_with('['),
         Language::Java => first == "static" || first.starts_with('@'),
         _ => false,
     };
     is_own_mark || ACCESS_WORDS.contains(&first)
+}
+
+fn ends_in_own_body(source: &str) -> bool {
+    let first = tokens(source).next();
+    source.trim_end().ends_with('}') && first.is_some_and(|it| !BLOCK_WORDS.contains(&it.word))
 }
 
 /// An error that is just a variable, such as `$$$BODY` for statements, does not count.

@@ -87,6 +87,8 @@ fn code_is_found_though_alone_it_could_be_something_else() {
         (Language::Go, "<-time.After($D)", "package p\nfunc f() { <-time.After(d) }", &["<-time.After(d)"]),
         (Language::Go, "!$A.done", "package p\nvar b = !w.done\n", &["!w.done"]),
         (Language::Go, "if !w.done { $$$B }", "package p\nfunc f() { if !w.done { g() } }", &["if !w.done { g() }"]),
+        (Language::Go, "Mux", "package p\ntype Mux int\nvar m *Mux = f(Mux(1))\n", &["Mux", "Mux", "Mux"]),
+        (Language::Rust, "Mux", "struct Mux; fn f() -> Mux { Mux }", &["Mux", "Mux", "Mux"]),
         (Language::Cpp, "&$A", "void f() { g(&x); }", &["&x"]),
         (Language::CSharp, "total", "class A { int F() => total; }", &["total"]),
         (Language::CSharp, "new $T[] { $A }", "class A { object o = new int[] { 1 }; }", &["new int[] { 1 }"]),
@@ -110,6 +112,8 @@ fn a_member_of_a_class_is_found() {
         (Language::Java, "public $C() {}", "public A() {}"),
         (Language::CSharp, "private readonly $T $N;", "private readonly int count;"),
         (Language::CSharp, "public void $F() { $$$B }", "public void Run() { Go(); }"),
+        (Language::CSharp, "void $F() { $$$B }", "void Run() { Go(); }"),
+        (Language::CSharp, "[Test] public void $F() { $$$B }", "[Test] public void Run() { Go(); }"),
         (Language::JavaScript, "render() { $$$B }", "render() { go(); }"),
         (Language::TypeScript, "private $N: Client", "private client: Client"),
         (Language::Php, "public function $F() { $$$B }", "public function run() { go(); }"),
@@ -216,6 +220,74 @@ fn every_branch_of_a_directive_is_searched() {
     ] {
         let all = vec!["log(1)", "log(2)", "log(3)"];
         assert_eq!(find(language, "log($A)", &text), Ok(all), "{language}");
+    }
+}
+
+#[test]
+fn branches_of_c_sharp_are_matched_each_by_itself() {
+    let in_method = |body| format!("class A {{ void F() {{\n{body}\n}} }}");
+    let nested = in_method(
+        "#if A\n#if B\nf(1);\n#else\nf(2);\n#endif\n#else // é\r\n#if C\nf(3);\n# else\nf(4);\n#endif\n#endif\nf(5);",
+    );
+    assert_eq!(
+        find(Language::CSharp, "f($A)", &nested),
+        Ok(vec!["f(1)", "f(2)", "f(3)", "f(4)", "f(5)"])
+    );
+
+    let values = in_method("f(\n#if A\n1\n#else\n-2\n#endif\n);");
+    assert_eq!(find(Language::CSharp, "$A - $B", &values), Ok(vec![]));
+    assert_eq!(find(Language::CSharp, "-$A", &values), Ok(vec!["-2"]));
+}
+
+#[test]
+fn a_match_in_a_later_branch_is_not_rewritten_within_another() {
+    let text = "class A { void F() { f(() => {\n#if A\nf(1);\n#else\nf(2);\n#endif\n}); f(3); } }";
+    let whole = 0..text.len();
+    let pattern = Pattern::new("f($A)").unwrap();
+    let rewrites = pattern
+        .rewrite(text, &[whole], Language::CSharp, "g($A)", later())
+        .unwrap();
+
+    let texts: Vec<_> = rewrites.iter().map(|it| &*it.text).collect();
+    assert_eq!(
+        texts,
+        ["g(() => {\n#if A\nf(1);\n#else\nf(2);\n#endif\n})", "g(3)"]
+    );
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_rewrite_tells_of_code_that_its_pattern_does_not_name() {
+    for (language, pattern, text, expected) in [
+        (Language::JavaScript, "function $F($$$) { $$$ }", "async function f(a) { g(); }", Some("async")),
+        (Language::JavaScript, "function $F($$$) { $$$ }", "function f(a) { async(); }", None),
+        (Language::JavaScript, "f($_, $A, $A)", "f(a.b, c, c,)", None),
+        (Language::JavaScript, "if ($C) $B", "if (a) b(); else c();", None),
+        (Language::Python, r#"f("a\nb", $A)"#, r#"f("a\nb", f"{x}y")"#, None),
+        (Language::Go, "if $C { a() }", "package p\nfunc f() { if c { a()\nreturn } }", Some("return")),
+        (Language::Lua, "if ok then return end", "if ok then return ok end", Some("ok")),
+        (Language::Java, "private int $N;", "class A { private static int n; }", Some("static")),
+        (Language::CSharp, "private int $N;", "class A { private int p, q; }", Some("q")),
+    ] {
+        let whole = 0..text.len();
+        let rewrites = Pattern::new(pattern).unwrap().rewrite(text, &[whole], language, "x", later()).unwrap();
+        let unnamed: Vec<_> = rewrites.into_iter().map(|it| it.unnamed.map(|bytes| &text[bytes])).collect();
+        assert_eq!(unnamed, [expected], "{language}: {pattern}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_piece_of_code_is_an_error_and_not_a_member() {
+    for (language, pattern, text) in [
+        (Language::JavaScript, "catch ($E) { $$$B }", "try {} catch (e) { f(); }"),
+        (Language::Java, "catch ($T $E) { $$$B }", "class A { void f() { try {} catch (E e) {} } }"),
+        (Language::CSharp, "catch ($T $E) { $$$B }", "class A { void F() { try {} catch (E e) {} } }"),
+        (Language::TypeScript, "g(n: number)", "class A { g(n: number) {} }"),
+        (Language::TypeScript, "private $N: $T;", "class A { private n: T; }"),
+    ] {
+        let found = find(language, pattern, text);
+        assert!(matches!(found, Err(PatternError::NotInLanguage { .. })), "{pattern}: {found:?}");
     }
 }
 

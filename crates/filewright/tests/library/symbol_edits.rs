@@ -346,6 +346,33 @@ fn a_rename_says_where_the_old_name_is_left() {
 }
 
 #[test]
+fn a_rewrite_that_would_lose_unnamed_code_is_refused() {
+    let text = "function a() { x(); }\nasync function b() { await y(); }\n";
+    let site = Site::with(&[("a.js", text)]);
+    let (find, replace) = ("function $F() { $$$B }", "const $F = () => { $$$B };");
+
+    let error = site.fails(
+        "invalid_argument",
+        "edit",
+        args!(file_glob: "*.js", syntax: true, find: find, replace: replace, occurrence: "all"),
+    );
+    assert!(
+        error.to_string().contains("line 2 holds `async`"),
+        "{error}"
+    );
+    site.has("a.js", text);
+
+    site.ok(
+        "edit",
+        args!(path: "a.js", symbol: "a", syntax: true, find: find, replace: replace),
+    );
+    site.has(
+        "a.js",
+        "const a = () => { x(); };\nasync function b() { await y(); }\n",
+    );
+}
+
+#[test]
 fn a_value_without_its_key_is_refused() {
     for (name, text, replace) in [
         ("a.yml", "b:\n  k: v\n", "http://w"),

@@ -11,7 +11,8 @@ use crate::{
     },
     error::{Code, Error, Result},
     outline::Definition,
-    text::Splice,
+    text::{Splice, clip},
+    workspace::spelling::one_line,
 };
 
 impl Replacement<'_> {
@@ -65,6 +66,17 @@ impl Replacement<'_> {
         let count = self.count_to_replace("The pattern", places, locator)?;
 
         for rewrite in rewrites.into_iter().take(count) {
+            if let Some(token) = rewrite.unnamed {
+                let message = format!(
+                    "The match in line {} holds `{}`, which the pattern does not name. It would be lost.",
+                    locator.line_of(token.start),
+                    one_line(&clip(&locator.text[token], 60)),
+                );
+                return Err(Error::argument(
+                    message,
+                    "Name it in `find`, or capture it with $$$REST. Or leave that place out, by a line range or `symbol`.",
+                ));
+            }
             gathered.add(
                 self,
                 Splice {
