@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// No more than this is parsed at once. It takes about a tenth of a second.
-const LONGEST_PARSED: usize = 1 << 20;
+pub(super) const LONGEST_PARSED: usize = 1 << 20;
 /// Up to this size, the definitions around a change are parsed without trying less first.
 const SHORT: usize = 2 << 10;
 /// How much of the text around an error is looked at, on either side.

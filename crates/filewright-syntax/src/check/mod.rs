@@ -1,11 +1,12 @@
 //! Tells whether a change gave a file a syntax error.
 //!
 //! Two sorts of checker look at a [`Change`]. An exact one stops at its first [`Flaw`]: those of
-//! JSON, YAML and TOML, of Python's indentation, of C's brackets and of C#'s directives. A grammar goes on after an
-//! error, and finds some in valid code, so `grammar` compares all its errors before and after.
+//! JSON, YAML and TOML, of Python's indentation, of C's brackets and of C#'s directives. A grammar goes
+//! on after an error, and finds some in valid code, so `grammar` compares all its errors before and after.
 
 mod brackets;
 mod c;
+#[cfg(feature = "grammars")]
 mod directives;
 #[cfg(feature = "grammars")]
 mod grammar;
@@ -69,11 +70,12 @@ pub fn new_fault(before: &str, after: &str, file_name: &str, deadline: Instant) 
         Language::C | Language::Cpp => change
             .first_flaw(c::check)
             .or_else(|| c::hidden_flaw(change)),
-        Language::CSharp => change.first_flaw(directives::check),
         _ => None,
     };
     #[cfg(feature = "grammars")]
-    let flaw = flaw.or_else(|| grammar::new_flaw(change, language, deadline));
+    let flaw = flaw
+        .or_else(|| directives::new_flaw(change, language, deadline))
+        .or_else(|| grammar::new_flaw(change, language, deadline));
 
     let flaw = flaw?;
     // An error at the very end belongs to the last line that there is.

@@ -36,11 +36,17 @@ fn a_dropped_bracket_is_noticed() {
 
 #[test]
 fn a_directive_of_c_sharp_needs_its_partner() {
+    check(
+        "a.cs",
+        "class A {\n«→/*\n# if this fails, retry\n*/\n»}\n",
+        None,
+    );
+    check("a.cs", "class A { string s = @\"«→\n#else\n»\"; }\n", None);
     check("a.cs", "class A {\n#if X\nint a;\n«#endif\n→»}\n", Some(2));
     check(
         "a.cs",
         "class A {\n«#if X\n→»int a;\n#else\n#endif\n}\n",
-        Some(3),
+        Some(4),
     );
     check("a.cs", "\u{feff}«→#if X\n# endif\n»class A {}\n", None);
 }
