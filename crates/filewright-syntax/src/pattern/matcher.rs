@@ -49,6 +49,7 @@ impl Matchers {
 }
 
 pub(super) struct Matcher {
+    source: String,
     dialect: Dialect,
     readings: Readings,
     repeats_variable: bool,
@@ -72,6 +73,7 @@ impl Matcher {
         let mut variables = tokens(source).filter(Token::is_variable);
 
         Ok(Self {
+            source: source.to_owned(),
             repeats_variable: variables.any(|it| !seen.insert(it.word)),
             goes_by_definition: language.has_preprocessor() && !source.contains('#'),
             dialect,
@@ -117,7 +119,7 @@ impl Matcher {
                 let edit = found.make_edit(pattern, &template);
                 let replaced = shifted(0..edit.deleted_length, edit.position);
                 rewrites.push(Rewrite {
-                    unnamed: first_unnamed(&found, &pattern.node, &replaced)
+                    unnamed: first_unnamed(&found, &pattern.node, &self.source, &replaced)
                         .map(|it| shifted(it, offset)),
                     range: shifted(replaced, offset),
                     text: String::from_utf8_lossy(&edit.inserted_text).into_owned(),

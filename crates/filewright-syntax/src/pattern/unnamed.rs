@@ -32,10 +32,11 @@ pub(super) fn capture_wildcards(node: &mut PatternNode, count: &mut usize) {
     }
 }
 
-/// The first token within `replaced` that `pattern` does not account for.
+/// The first token within `replaced` that `pattern` does not account for. `source` is the pattern's text.
 pub(super) fn first_unnamed(
     found: &NodeMatch<Document>,
     pattern: &PatternNode,
+    source: &str,
     replaced: &Range<usize>,
 ) -> Option<Range<usize>> {
     let mut named: HashMap<String, usize> = HashMap::new();
@@ -45,7 +46,10 @@ pub(super) fn first_unnamed(
 
     for token in tokens_of(found).filter(|it| replaced.contains(&it.range().start)) {
         match named.get_mut(&*token.text()) {
+            // A parsed pattern keeps only the escapes of such a string.
+            _ if is_text_with_escapes(&token) && source.contains(&*token.text()) => {}
             Some(count @ 1..) => *count -= 1,
+            _ if token.ancestors().any(|it| is_comment(&it)) => {}
             _ => return Some(token.range()),
         }
     }
@@ -74,13 +78,19 @@ fn named_tokens(found: &NodeMatch<Document>, pattern: &PatternNode) -> Vec<Strin
     tokens.map(|it| it.text().into_owned()).collect()
 }
 
-/// Punctuation and comments are layout, which a pattern need not show. A `*` makes a generator.
+/// Separators, brackets and comments are layout, which a pattern need not show.
 fn tokens_of<'t>(node: &Node<'t, Document>) -> impl Iterator<Item = Node<'t, Document>> {
-    node.dfs().filter(|it| {
-        it.is_leaf()
-            && !it.kind().contains("comment")
-            && it
-                .text()
-                .contains(|it: char| it.is_alphanumeric() || it == '*')
-    })
+    let is_layout = |it: char| it.is_whitespace() || ",;()[]{}\\".contains(it);
+    node.dfs()
+        .filter(|it| it.is_leaf() || is_text_with_escapes(it))
+        .filter(move |it| !is_comment(it) && !it.text().chars().all(is_layout))
+}
+
+/// In Python, the text around an escape is no node of its own.
+fn is_text_with_escapes(node: &Node<Document>) -> bool {
+    node.kind() == "string_content" && !node.is_leaf()
+}
+
+fn is_comment(node: &Node<Document>) -> bool {
+    node.kind().contains("comment")
 }

@@ -12,7 +12,6 @@ use crate::{
     error::{Code, Error, Result},
     outline::Definition,
     text::{Splice, clip},
-    workspace::spelling::one_line,
 };
 
 impl Replacement<'_> {
@@ -67,10 +66,11 @@ impl Replacement<'_> {
 
         for rewrite in rewrites.into_iter().take(count) {
             if let Some(token) = rewrite.unnamed {
+                let start = locator.text[token.clone()].split_whitespace().next();
                 let message = format!(
                     "The match in line {} holds `{}`, which the pattern does not name. It would be lost.",
                     locator.line_of(token.start),
-                    one_line(&clip(&locator.text[token], 60)),
+                    clip(start.unwrap_or_default(), 60),
                 );
                 return Err(Error::argument(
                     message,
