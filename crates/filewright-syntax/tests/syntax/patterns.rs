@@ -14,11 +14,20 @@ fn find<'t>(
 }
 
 fn rewrite(pattern: &str, template: &str, text: &str) -> Result<String, PatternError> {
+    rewrite_in(Language::JavaScript, pattern, template, text)
+}
+
+fn rewrite_in(
+    language: Language,
+    pattern: &str,
+    template: &str,
+    text: &str,
+) -> Result<String, PatternError> {
     let whole = 0..text.len();
     let rewrites = Pattern::new(pattern)?.rewrite(
         text,
         slice::from_ref(&whole),
-        Language::JavaScript,
+        language,
         template,
         later(),
     )?;
@@ -160,17 +169,12 @@ fn a_statement_is_not_taken_for_a_member() {
 fn a_member_is_rewritten_with_one_semicolon() {
     let text = "class A { private int n = 1; }";
     for end in ["", ";"] {
-        let pattern = Pattern::new(&format!("private int $N = $V{end}")).unwrap();
-        let whole = 0..text.len();
+        let pattern = format!("private int $N = $V{end}");
         let template = format!("long $N = $V{end}");
-        let rewrites = pattern.rewrite(text, &[whole], Language::Java, &template, later());
+        assert_eq!(find(Language::Java, &pattern, text).unwrap().len(), 1);
 
-        let [rewrite] = &rewrites.unwrap()[..] else {
-            panic!("one field must match");
-        };
-        let mut result = text.to_owned();
-        result.replace_range(rewrite.range.clone(), &rewrite.text);
-        assert_eq!(result, "class A { long n = 1; }");
+        let result = rewrite_in(Language::Java, &pattern, &template, text);
+        assert_eq!(result.unwrap(), "class A { long n = 1; }");
     }
 }
 
